@@ -1,0 +1,19 @@
+/* The settings of a clustering run. */
+#pragma once
+
+#include <stdint.h>
+
+typedef enum {
+    CLUSTER_METHOD_PAPER,
+} ClusterMethod;
+
+typedef struct {
+    int64_t method;    /* a ClusterMethod */
+    double epsilon;    /* the DBSCAN radius; 0 leaves it to the method */
+    int64_t smoothing; /* k, the moving average's length; 0 leaves it to the method */
+    int64_t min_points;
+    double beta; /* the intra similarity that a cluster subtree needs */
+} ClusterOptions;
+
+/* Indexed by ClusterMethod, and ended by NULL. */
+extern const char *const cluster_method_names[];

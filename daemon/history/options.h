@@ -1,0 +1,21 @@
+/* The settings that shape the history. Read-only, so threads may share them. */
+#pragma once
+
+#include "daemon/history/calendar.h"
+
+typedef struct {
+    Calendar *calendar;
+    int64_t session_gap;  /* seconds; 0 makes each hit a session */
+    int64_t window;       /* days */
+    int64_t min_sessions; /* that a tracked path needs */
+    int64_t max_depth;
+    int64_t max_paths;
+
+    char **assets;       /* file name extensions */
+    char **ignore;       /* globs */
+    char **include;      /* "METHOD glob" */
+    GPtrArray *rewrites; /* PageRewrite */
+
+    char **bot_agents;    /* text that an agent contains */
+    GArray *bot_networks; /* AddressRange */
+} HistoryOptions;

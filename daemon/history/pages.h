@@ -1,0 +1,29 @@
+/* What a request's path is called in the history, and whether it counts as a page. */
+#pragma once
+
+#include "daemon/history/options.h"
+#include "store/session.h"
+
+typedef struct {
+    GRegex *pattern;
+    char *replacement;
+} PageRewrite;
+
+/* Reads "REGEX REPLACEMENT". */
+PageRewrite *page_rewrite_parse(const char *text, GError **error);
+void page_rewrite_free(PageRewrite *rewrite);
+
+/* Sets `page` to the normalised name of `path` on `host`. */
+void page_normalise(const HistoryOptions *options, Span host, Span path, GString *page);
+
+/* The normalised name of a page as a user typed it, with or without a host. A name from the
+ * history stays as it is. The caller frees it. */
+char *page_from_user(const char *text);
+
+/* The part of a page's name that follows the host. */
+const char *page_path(const char *page);
+
+/* Whether `page` fits `glob`, where * is any text. A glob that starts with / fits any host. */
+bool page_matches(const char *glob, const char *page);
+
+RequestKind page_request_kind(const HistoryOptions *options, const char *method, const char *page);

@@ -1,0 +1,19 @@
+/* Support: the sessions of a day that contain a path as a subsequence, each session once. */
+#pragma once
+
+#include "store/path.h"
+#include "store/sequences.h"
+
+/* Counts many paths in one pass. It belongs to one thread. */
+typedef struct SupportCounter SupportCounter;
+
+/* In `paths`, a parent must precede its children. */
+SupportCounter *support_counter_new(const PathSet *paths);
+void support_counter_free(SupportCounter *counter);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SupportCounter, support_counter_free)
+
+/* Sets counts[i] for the i-th path of the set. */
+void support_counter_count(SupportCounter *counter, const Sequences *day, uint32_t *counts);
+
+/* The support of one sequence of normalised pages, tracked or not. */
+uint32_t support_of(const Sequences *day, const char *const *pages, size_t page_count);

@@ -1,0 +1,43 @@
+/* Parses log text into a block of hits, and counts what became of each line. */
+#pragma once
+
+#include "daemon/ingest/options.h"
+#include "daemon/ingest/reject.h"
+#include "store/block.h"
+
+/* A longer line is skipped whole, as REJECT_TOO_LONG. */
+#define LINE_LIMIT (256u << 10)
+
+/* The scanners may read this many bytes past the end of the text that they are given. */
+#define BATCH_PADDING 64
+
+/* What became of a run of lines. Blank lines are not counted: read = parsed + rejected. */
+typedef struct {
+    EncodedBlock *block; /* NULL when no line was a hit */
+    int64_t parsed;
+    int64_t rejected[REJECT_REASON_COUNT];
+    char *examples[REJECT_REASON_COUNT]; /* the first such line, masked; or NULL */
+    char *format;                        /* of the last hit; or NULL */
+} Batch;
+
+void batch_free(Batch *batch);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Batch, batch_free)
+
+/* It belongs to one thread, and is meant to be reused. A line gives the same result whichever
+ * lines came before it, so a file may be cut between any two lines and parsed on many threads. */
+typedef struct BatchParser BatchParser;
+
+/* `options` must outlive the parser. */
+BatchParser *batch_parser_new(const ParseOptions *options, const VisitorKey *key);
+void batch_parser_free(BatchParser *parser);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(BatchParser, batch_parser_free)
+
+/* Parses whole lines; the last may lack its newline. It keeps no pointer into `text`, so a large
+ * chunk can be fed in pieces that stay in the cache: at most BLOCK_INPUT_LIMIT per batch. */
+void batch_parser_feed(BatchParser *parser, const char *text, size_t length);
+
+/* Counts a line that the reader would not hold in memory; `start` is how it begins. */
+void batch_parser_skip_long_line(BatchParser *parser, Span start);
+
+/* Hands over what was fed since the last call. */
+Batch *batch_parser_finish(BatchParser *parser);

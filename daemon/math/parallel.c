@@ -1,0 +1,58 @@
+#include "daemon/math/parallel.h"
+
+#include <glib.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+/* Each worker brings its own buffers, and the one writer cannot keep up with more. */
+#define WORKER_LIMIT 16
+
+typedef struct {
+    size_t count;
+    atomic_size_t next;
+    ParallelTask *task;
+    void *context;
+} Work;
+
+typedef struct {
+    Work *work;
+    unsigned number;
+    pthread_t thread;
+} Worker;
+
+unsigned parallel_workers(void)
+{
+    const char *chosen = getenv("CLEOPATRA_THREADS");
+    long count = chosen ? strtol(chosen, NULL, 10) : 0;
+    cpu_set_t allowed;
+    if (count <= 0 && sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        count = CPU_COUNT(&allowed);
+    return (unsigned)CLAMP(count, 1, WORKER_LIMIT);
+}
+
+static void *run_tasks(void *argument)
+{
+    const Worker *worker = argument;
+    Work *work = worker->work;
+    for (size_t index = work->next++; index < work->count; index = work->next++)
+        work->task(index, worker->number, work->context);
+    return NULL;
+}
+
+void parallel_for(size_t count, ParallelTask *task, void *context)
+{
+    Work work = {.count = count, .task = task, .context = context};
+    Worker workers[WORKER_LIMIT] = {{.work = &work}};
+    size_t wanted = parallel_workers();
+    unsigned started = 1;
+    for (; started < MIN(count, wanted); started++) {
+        workers[started] = (Worker){.work = &work, .number = started};
+        if (pthread_create(&workers[started].thread, NULL, run_tasks, &workers[started]) != 0)
+            break; /* the threads that did start take all the tasks */
+    }
+    run_tasks(&workers[0]);
+    for (unsigned i = 1; i < started; i++)
+        pthread_join(workers[i].thread, NULL);
+}

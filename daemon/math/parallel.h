@@ -1,0 +1,14 @@
+/* Spreads independent tasks over the cores. */
+#pragma once
+
+#include <stddef.h>
+
+/* The cores that this process may use; CLEOPATRA_THREADS overrides it. At least 1. */
+unsigned parallel_workers(void);
+
+/* `worker` is below parallel_workers(), and no two tasks run on one worker at once. */
+typedef void ParallelTask(size_t index, unsigned worker, void *context);
+
+/* Runs task(0) up to task(count - 1), started in that order, and returns when all have ended.
+ * The calling thread is worker 0. */
+void parallel_for(size_t count, ParallelTask *task, void *context);

@@ -1,0 +1,19 @@
+/* The stored hits. */
+#pragma once
+
+#include "store/store.h"
+
+/* Appends a block to a stream, within store_write. A stream's blocks must come in log order. */
+bool store_add_block(Store *store, int64_t stream, const EncodedBlock *block, GError **error);
+
+/* The id of the newest block, or 0. Ids only rise. */
+bool store_newest_block(Store *store, int64_t *id, GError **error);
+
+/* The TimeRanges of the blocks with `after` < id <= `through`. */
+GArray *store_block_ranges(Store *store, int64_t after, int64_t through, GError **error);
+
+/* The StoredBlocks with id <= `through` that have hits in `range`, by stream and then in order. */
+GArray *store_load_blocks(Store *store, TimeRange range, int64_t through, GError **error);
+
+/* Joins runs of small blocks with id <= `through`, in transactions of its own. */
+bool store_compact_blocks(Store *store, int64_t through, GError **error);

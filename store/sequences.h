@@ -1,0 +1,22 @@
+/* A day's group G: its distinct web access sequences, and how many sessions followed each. */
+#pragma once
+
+#include <glib.h>
+#include <stdint.h>
+
+typedef struct {
+    uint32_t page_count;
+    const char **pages;
+
+    uint32_t count;
+    uint32_t *sessions; /* per sequence */
+    uint32_t *offsets;  /* sequence i is steps[offsets[i]] up to steps[offsets[i + 1]] */
+    uint32_t *steps;    /* indexes into `pages` */
+
+    char *text; /* what `pages` points into, when the set owns it */
+} Sequences;
+
+GBytes *sequences_encode(const Sequences *sequences);
+Sequences *sequences_decode(GBytes *data, GError **error);
+void sequences_free(Sequences *sequences);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sequences, sequences_free)

@@ -1,0 +1,21 @@
+/* Bytes borrowed from a buffer that someone else owns. Not NUL-terminated. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <string.h>
+
+typedef struct {
+    const char *data;
+    size_t length;
+} Span;
+
+static inline Span span_of(const char *text)
+{
+    return (Span){text, strlen(text)};
+}
+
+static inline bool span_equal(Span a, Span b)
+{
+    return a.length == b.length && (a.length == 0 || memcmp(a.data, b.data, a.length) == 0);
+}
