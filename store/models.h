@@ -1,0 +1,19 @@
+/* How well the ensemble's models did on each target, as the rows that docs/models.md describes. */
+#pragma once
+
+#include <jansson.h>
+
+#include "store/store.h"
+
+/* Replaces a target's report, within store_write. `basis` names what it was made from. */
+bool store_save_models(Store *store, const char *target, const char *basis, const json_t *summary,
+                       const json_t *models, GError **error);
+
+/* Counts the targets whose report was made from `basis`. */
+bool store_count_model_targets(Store *store, const char *basis, size_t *count, GError **error);
+
+/* A new array with the summary of each target, by name. Empty before the first training. */
+json_t *store_load_model_targets(Store *store, GError **error);
+
+/* A new array with a row per model. Empty when nothing is stored for `target`. */
+json_t *store_load_models(Store *store, const char *target, GError **error);
