@@ -1,0 +1,70 @@
+/* The JSON API, with no knowledge of sockets: the HTTP server and `cleopatra get` both use it. */
+#pragma once
+
+#include "daemon/history/options.h"
+#include "store/store.h"
+
+typedef struct {
+    char *name;
+    char *value; /* NUL-terminated, but it may hold NULs too; "" when the URL gave none */
+    size_t length;
+} ApiArgument;
+
+typedef struct {
+    char *method;
+    char *path;        /* decoded; starts with "/" */
+    GArray *arguments; /* ApiArgument: the decoded query, in order, with its repeats */
+    GBytes *body;      /* NULL when there is none; the request owns what is put here */
+} ApiRequest;
+
+/* `url` is as it was sent, still escaped; it may lack scheme, host or the first slash. Any bytes
+ * make a request: what is wrong with it shows in the answer. */
+ApiRequest *api_request_parse(const char *method, const char *url);
+void api_request_free(ApiRequest *request);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ApiRequest, api_request_free)
+
+typedef struct {
+    const char *name;
+    char *value;
+} ApiHeader;
+
+typedef struct {
+    unsigned status;
+    const char *content_type;
+    GBytes *body;    /* also for HEAD: leaving it out is up to the server */
+    GArray *headers; /* ApiHeader: the others, such as Allow and Location */
+    char *detail;    /* the sentence in the body of an error; otherwise NULL */
+} ApiResponse;
+
+/* An application/problem+json answer. */
+ApiResponse *api_problem(unsigned status, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void api_response_free(ApiResponse *response);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ApiResponse, api_response_free)
+
+/* What only a running daemon knows. */
+typedef struct {
+    bool caught_up;
+    bool job_running;    /* or asked for and about to start */
+    GPtrArray *warnings; /* comes empty; add sentences, which it frees with g_free */
+} ApiLiveStatus;
+
+/* Called on the thread that answers, so on several at once. */
+typedef struct {
+    /* Called before the first read, so the answer holds all that `caught_up` promises. */
+    void (*status)(void *context, ApiLiveStatus *status);
+
+    /* Asks for a run, after the one under way if there is one, and returns at once. */
+    void (*start_run)(void *context);
+
+    void *context;
+} ApiDaemon;
+
+typedef struct {
+    Store *store; /* a reader that no other thread uses during the call */
+    const HistoryOptions *history;
+    int64_t now;             /* seconds since 1970 */
+    const ApiDaemon *daemon; /* NULL under `cleopatra get` */
+} ApiContext;
+
+/* Answers from one snapshot of the database, which has ended when this returns. Never NULL. */
+ApiResponse *api_answer(const ApiContext *context, const ApiRequest *request);
