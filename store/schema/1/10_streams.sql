@@ -1,0 +1,45 @@
+-- Where lines come from: a followed path with its rotations, or an imported file.
+CREATE TABLE sources (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    followed INTEGER NOT NULL DEFAULT 0, -- by the daemon that ran last
+    format TEXT,                         -- of the last hit
+    newest_hit INTEGER,
+    read_at INTEGER,
+    unread_bytes INTEGER NOT NULL DEFAULT 0,
+    problem TEXT
+) STRICT;
+
+-- What became of a source's lines: the outcome is 'parsed' or the reason for a reject.
+CREATE TABLE line_counts (
+    source INTEGER NOT NULL REFERENCES sources ON DELETE CASCADE,
+    outcome TEXT NOT NULL,
+    lines INTEGER NOT NULL,
+    example TEXT, -- masked
+    PRIMARY KEY (outcome, source)
+) STRICT, WITHOUT ROWID;
+
+-- Hits that are known to hold no line twice. The roll-up looks for overlap between streams.
+CREATE TABLE streams (
+    id INTEGER PRIMARY KEY,
+    source INTEGER NOT NULL REFERENCES sources ON DELETE CASCADE
+) STRICT;
+CREATE INDEX streams_by_source ON streams (source);
+
+-- How far each file's content has been read, whatever its name or compression is by now.
+-- A followed path has a bookmark for each rotation, as a rule all in one stream.
+CREATE TABLE bookmarks (
+    id INTEGER PRIMARY KEY,
+    stream INTEGER NOT NULL REFERENCES streams ON DELETE CASCADE,
+    parse_settings TEXT NOT NULL,
+    first_line_hash INTEGER NOT NULL,
+    head_hash INTEGER NOT NULL,
+    tail_hash INTEGER NOT NULL,
+    position INTEGER NOT NULL,
+    open_line INTEGER,  -- where the last line starts, if it was counted without its newline
+    open_outcome TEXT,  -- and what it was counted as
+    live_inode INTEGER NOT NULL,
+    archive_stamp INTEGER NOT NULL
+) STRICT;
+CREATE INDEX bookmarks_by_first_line ON bookmarks (first_line_hash, position);
+CREATE INDEX bookmarks_by_stream ON bookmarks (stream);

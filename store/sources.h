@@ -1,0 +1,65 @@
+/* Where lines came from, and what became of them. */
+#pragma once
+
+#include "store/store.h"
+
+/* The outcome of a line that became a hit. Any other outcome is the reason for a reject. */
+#define OUTCOME_PARSED "parsed"
+
+/* All text is valid UTF-8. */
+typedef struct {
+    char *name;
+    bool followed;        /* by the daemon that ran last */
+    char *format;         /* NULL before the first hit */
+    int64_t newest_hit;   /* this and the next are seconds since 1970; 0 before the first hit */
+    int64_t read_at;      /* when lines were last stored */
+    int64_t unread_bytes; /* the lag: how much of the file was still to be read then */
+    int64_t parsed;
+    int64_t rejected;
+    char *problem; /* one sentence, or NULL */
+} SourceStatus;
+
+typedef struct {
+    char *reason;
+    int64_t lines;
+    char *example; /* masked; may be NULL */
+} RejectCount;
+
+typedef struct {
+    int64_t read; /* parsed + rejected */
+    int64_t parsed;
+    int64_t rejected;
+    GArray *rejects; /* RejectCount, most lines first */
+    int64_t source_count;
+    GArray *sources; /* SourceStatus: with a problem, then followed, then by newest hit */
+} ReadingStatus;
+
+/* The totals are over all sources; at most `source_limit` are listed. */
+ReadingStatus *store_reading_status(Store *store, size_t source_limit, GError **error);
+void reading_status_free(ReadingStatus *status);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ReadingStatus, reading_status_free)
+
+/* The rest is for the writer, within store_write. */
+
+/* Adds the source if it is new. */
+bool store_find_source(Store *store, const char *name, int64_t *source, GError **error);
+
+typedef struct {
+    const char *format; /* NULL keeps the last */
+    int64_t newest_hit;
+    int64_t read_at;
+    int64_t unread_bytes;
+} SourceProgress;
+
+bool store_note_progress(Store *store, int64_t source, const SourceProgress *progress,
+                         GError **error);
+
+/* Adds `lines`, which may be negative, to the count of the stream's source. */
+bool store_count_lines(Store *store, int64_t stream, const char *outcome, int64_t lines,
+                       const char *example, GError **error);
+
+/* Marks a source as followed, with its current problem or NULL. */
+bool store_follow_source(Store *store, const char *name, const char *problem, GError **error);
+
+/* Takes that mark from one source, or with NULL from all. One that gave no line is dropped. */
+bool store_unfollow_source(Store *store, const char *name, GError **error);
