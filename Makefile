@@ -1,6 +1,34 @@
-# `make` builds build/cleopatra. VARIANT=asan or tsan builds under build/VARIANT/ instead.
+# make         builds build/cleopatra; VARIANT=asan or VARIANT=tsan builds under build/VARIANT/
+# make setup   installs the Debian packages that the other targets need
+# make demo    serves a sample site's log that keeps growing
+# make test    runs every test under the sanitizers
+# make lint    checks formatting, compiler warnings, clang-tidy and flake8
+# make bench   times cleopatra beside its peers; ONLY=import picks one job
+
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += --jobs=$(shell nproc) --no-print-directory
+endif
+
+ifneq ($(word 2,$(MAKECMDGOALS)),)
+
+# Several goals run in turn, so that `make setup demo` finds the compiler that setup installed.
+.NOTPARALLEL:
+.PHONY: $(MAKECMDGOALS)
+$(MAKECMDGOALS):
+	@$(MAKE) $@
+
+else
 
 LIBRARIES := libuv libmicrohttpd jansson sqlite3 glib-2.0 libarchive libzstd libxxhash libsodium
+
+PACKAGES := gcc libc6-dev pkg-config tzdata curl python3 \
+	libuv1-dev libmicrohttpd-dev libjansson-dev libsqlite3-dev libglib2.0-dev libarchive-dev \
+	libzstd-dev libxxhash-dev libsodium-dev \
+	libcmocka-dev python3-pytest python3-pytest-xdist python3-numpy python3-sklearn nginx \
+	bzip2 xz-utils zstd analog time clang-format clang-tidy flake8
+
+# Debian's own, which sees the packages above.
+PYTHON ?= /usr/bin/python3
 
 VARIANT ?=
 BUILD := build$(if $(VARIANT),/$(VARIANT))
@@ -9,9 +37,10 @@ FLAGS_asan := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-om
 FLAGS_tsan := -O1 -fsanitize=thread
 
 CFLAGS ?= -O2 -g
+LANGUAGE_FLAGS := -std=c11 -pthread -Wall -Wextra
 ALL_CPPFLAGS = -D_GNU_SOURCE -I. -I$(BUILD)/embedded \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES))) $(CPPFLAGS)
-ALL_CFLAGS = -std=c11 -pthread -Wall -Wextra -Werror $(CFLAGS) $(FLAGS_$(VARIANT))
+ALL_CFLAGS = $(LANGUAGE_FLAGS) $(if $(CI),-Werror) $(CFLAGS) $(FLAGS_$(VARIANT))
 ALL_LDLIBS = $(shell pkg-config --libs $(LIBRARIES)) -lm $(LDLIBS)
 
 SOURCES := $(wildcard store/*.c daemon/*.c daemon/*/*.c api/*.c)
@@ -21,7 +50,7 @@ ARCHIVE := $(BUILD)/libcleopatra.a
 
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all clean
+.PHONY: all libraries setup demo clean
 
 all: $(BUILD)/cleopatra
 
@@ -32,9 +61,13 @@ $(ARCHIVE): $(filter-out $(MAIN),$(OBJECTS))
 	rm -f $@
 	$(AR) rcs $@ $^
 
-$(BUILD)/objects/%.o: %.c
+$(BUILD)/objects/%.o: %.c | libraries
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+libraries:
+	@pkg-config --exists --print-errors $(LIBRARIES) || \
+		{ echo "Some libraries are missing; 'make setup' installs them." >&2; exit 1; }
 
 # Each folder under store/schema/ is one version of the schema, compiled in as a list of bytes.
 SCHEMAS := $(patsubst store/schema/%,$(BUILD)/embedded/schema_%.inc,$(wildcard store/schema/*))
@@ -43,12 +76,16 @@ $(BUILD)/embedded/schema_%.inc: $(wildcard store/schema/*/*.sql)
 	@mkdir -p $(@D)
 	cat store/schema/$*/*.sql | od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g' > $@
 
-# Unit tests (tests/unit/*_test.c) and the drivers that hand C results to Python oracles.
-$(BUILD)/tests/%: $(BUILD)/objects/tests/%.o $(ARCHIVE)
-	@mkdir -p $(@D)
-	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LDLIBS) -lcmocka
+setup:
+	@sh tests/tools/install_packages.sh $(PACKAGES)
+
+demo: $(BUILD)/cleopatra
+	@exec $(PYTHON) tests/tools/demo.py $<
 
 clean:
 	rm -rf build
 
--include $(OBJECTS:.o=.d) $(wildcard $(BUILD)/objects/tests/*/*.d)
+include tests/checks.mk
+-include $(OBJECTS:.o=.d)
+
+endif
