@@ -1,0 +1,14 @@
+/* The API over HTTP, on a few threads of its own. */
+#pragma once
+
+#include "api/api.h"
+#include "api/listener.h"
+
+typedef struct Server Server;
+
+/* Takes the listener's socket. `history` and `daemon` must outlive the server. */
+Server *server_start(Listener *listener, const char *database, const HistoryOptions *history,
+                     const ApiDaemon *daemon, GError **error);
+
+/* Waits for the answers being worked out, closes every connection, and frees the server. */
+void server_stop(Server *server);
