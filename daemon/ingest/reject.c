@@ -11,6 +11,7 @@ static const struct {
     [REJECT_BAD_BYTES] = {"bad_bytes", "the response size is neither a number nor a dash"},
     [REJECT_BAD_REFERRER] = {"bad_referrer", "the quoted referrer is missing or cut short"},
     [REJECT_BAD_AGENT] = {"bad_agent", "the quoted user agent is missing or cut short"},
+    [REJECT_EXTRA_FIELDS] = {"extra_fields", "the line has more fields than log.format allows"},
     [REJECT_TOO_LONG] = {"too_long", "the line is longer than 256 KiB"},
 };
 

@@ -1,0 +1,18 @@
+/* Turns one log line into a Hit, by running the field programs of the formats over it. */
+#pragma once
+
+#include "daemon/ingest/format.h"
+#include "store/hit.h"
+
+/* It belongs to one thread. What it remembers of earlier lines changes only its speed. */
+typedef struct LineParser LineParser;
+
+/* `format` is a checked log.format. No line may be longer than `line_limit`. */
+LineParser *line_parser_new(const char *format, size_t line_limit);
+void line_parser_free(LineParser *parser);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LineParser, line_parser_free)
+
+/* The format that `text` fits; or NULL, and the reason of the format that came furthest.
+ * `text` has no blanks around it and is followed by SCAN_WIDTH readable bytes. `plain` promises
+ * that it holds no backslash and no NUL. The hit lasts until the next call. */
+const Format *line_parse(LineParser *parser, Span text, bool plain, Hit *hit, RejectReason *reason);

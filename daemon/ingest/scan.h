@@ -1,0 +1,90 @@
+/* Finds bytes in log text, many at a time. Every function here may read up to SCAN_WIDTH bytes
+ * past the end of its text. */
+#pragma once
+
+#include <glib.h>
+#include <stdint.h>
+#include <string.h>
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+#define SCAN_WIDTH 64
+
+typedef char ScanVector __attribute__((vector_size(16)));
+
+static inline ScanVector scan_load(const char *at)
+{
+    ScanVector vector;
+    memcpy(&vector, at, sizeof vector);
+    return vector;
+}
+
+/* Eight bytes, the first one lowest. */
+static inline uint64_t scan_word(const char *at)
+{
+    uint64_t word;
+    memcpy(&word, at, sizeof word);
+    return GUINT64_FROM_LE(word);
+}
+
+/* One bit per lane of a comparison's result, the first lane lowest. */
+static inline uint64_t scan_bits_portable(ScanVector lanes)
+{
+    const uint64_t own_bit = UINT64_C(0x8040201008040201);
+    const uint64_t sum_of_bytes = UINT64_C(0x0101010101010101);
+    const char *bytes = (const char *)&lanes;
+    uint64_t low = (scan_word(bytes) & own_bit) * sum_of_bytes >> 56;
+    uint64_t high = (scan_word(bytes + 8) & own_bit) * sum_of_bytes >> 56;
+    return low | high << 8;
+}
+
+static inline uint64_t scan_bits(ScanVector lanes)
+{
+#ifdef __SSE2__
+    return (unsigned)_mm_movemask_epi8((__m128i)lanes);
+#else
+    return scan_bits_portable(lanes);
+#endif
+}
+
+static inline uint64_t scan_matches(const char *at, char a, char b, char c)
+{
+    ScanVector bytes = scan_load(at);
+    return scan_bits((ScanVector)((bytes == a) | (bytes == b) | (bytes == c)));
+}
+
+/* The first of three bytes, or `end`. Wide steps, since it is the loop's exit that costs. */
+__attribute__((always_inline)) static inline const char *scan_any(const char *at, const char *end,
+                                                                  char a, char b, char c)
+{
+    for (; at < end; at += SCAN_WIDTH) {
+        uint64_t found = scan_matches(at, a, b, c) | scan_matches(at + 16, a, b, c) << 16 |
+                         scan_matches(at + 32, a, b, c) << 32 |
+                         scan_matches(at + 48, a, b, c) << 48;
+        if (found)
+            return MIN(at + __builtin_ctzll(found), end);
+    }
+    return end;
+}
+
+/* The same as scan_any, and faster where the byte is most often among the first sixteen. */
+__attribute__((always_inline)) static inline const char *scan_near(const char *at, const char *end,
+                                                                   char a, char b, char c)
+{
+    uint64_t found = scan_matches(at, a, b, c);
+    return found ? MIN(at + __builtin_ctzll(found), end) : scan_any(at + 16, end, a, b, c);
+}
+
+__attribute__((always_inline)) static inline const char *scan_byte(const char *at, const char *end,
+                                                                   char byte)
+{
+    return scan_any(at, end, byte, byte, byte);
+}
+
+/* As g_ascii_isdigit, without its table. */
+static inline gboolean scan_is_digit(char byte)
+{
+    return byte >= '0' && byte <= '9';
+}
