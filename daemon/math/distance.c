@@ -62,6 +62,14 @@ DistanceKernel distance_best_kernel(void)
     return DISTANCE_PORTABLE;
 }
 
+void distance_table_set(DistanceTable *table, size_t index, const float *row)
+{
+    size_t lane = index % DISTANCE_PANEL;
+    float *target = table->panels + (index - lane) * table->width + lane;
+    for (size_t column = 0; column < table->width; column++)
+        target[column * DISTANCE_PANEL] = row[column];
+}
+
 DistanceTable *distance_table_new(const float *rows, size_t count, size_t width,
                                   DistanceKernel kernel)
 {
@@ -72,12 +80,8 @@ DistanceTable *distance_table_new(const float *rows, size_t count, size_t width,
     table->kernel = KERNELS[kernel];
 
     /* Spare lanes repeat the last row, so that they keep no sum going for longer than it does. */
-    for (size_t row = 0; row < padded; row++) {
-        size_t lane = row % DISTANCE_PANEL;
-        float *target = table->panels + (row - lane) * width + lane;
-        for (size_t column = 0; column < width; column++)
-            target[column * DISTANCE_PANEL] = rows[MIN(row, count - 1) * width + column];
-    }
+    for (size_t row = 0; row < padded; row++)
+        distance_table_set(table, row, rows + MIN(row, count - 1) * width);
     return table;
 }
 

@@ -20,7 +20,7 @@ typedef enum {
 /* The fastest that this processor runs. It also runs those before it. */
 DistanceKernel distance_best_kernel(void);
 
-/* A copy of some rows, laid out for the kernel. Read-only, so threads may share it. */
+/* A copy of some rows, laid out for the kernel. Threads may measure against it at once. */
 typedef struct DistanceTable DistanceTable;
 
 /* `rows` holds `count` rows of `width` finite values, one after another. */
@@ -28,6 +28,9 @@ DistanceTable *distance_table_new(const float *rows, size_t count, size_t width,
                                   DistanceKernel kernel);
 void distance_table_free(DistanceTable *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DistanceTable, distance_table_free)
+
+/* Replaces a row. */
+void distance_table_set(DistanceTable *table, size_t index, const float *row);
 
 /* Sets squared[q * count + r] for each of the `queries` (rows of the table's width) and each table
  * row `first` + r. `first` is a multiple of DISTANCE_PANEL. Four or more queries at once are the

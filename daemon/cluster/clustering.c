@@ -1,0 +1,76 @@
+#include "daemon/cluster/clustering.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "daemon/cluster/paper.h"
+
+/* The version dynamics of n days give n - k averages, and a shape needs two. */
+#define DAYS_BEYOND_SMOOTHING 2
+
+typedef struct {
+    void (*fill_defaults)(ClusterOptions *options, size_t day_count);
+    Points *(*signatures)(const ClusterInput *input, const ClusterOptions *options);
+    Partition *(*group)(const ClusterInput *input, const ClusterOptions *options,
+                        const Points *signatures);
+} Method;
+
+const char *const cluster_method_names[] = {[CLUSTER_METHOD_PAPER] = "paper", NULL};
+
+static const Method METHODS[] = {
+    [CLUSTER_METHOD_PAPER] = {paper_fill_defaults, paper_signatures, paper_group},
+};
+
+static char *reason_not_to_start(const ClusterInput *input, const ClusterOptions *options)
+{
+    int64_t days_needed = options->smoothing + DAYS_BEYOND_SMOOTHING;
+    if (input->day_count == 0)
+        return g_strdup("No finished day has sessions yet.");
+    if ((int64_t)input->day_count < days_needed)
+        return g_strdup_printf("With cluster.smoothing at %" PRId64 ", a run needs %" PRId64
+                               " finished days with sessions, and the window has %zu.",
+                               options->smoothing, days_needed, input->day_count);
+    if ((int64_t)input->path_count < options->min_points)
+        return g_strdup_printf("A cluster needs %" PRId64 " paths, and the history tracks %zu; "
+                               "a lower history.min_sessions tracks more.",
+                               options->min_points, input->path_count);
+    return NULL;
+}
+
+static void find_clusters(const ClusterInput *input, const Method *method, Clustering *clustering)
+{
+    const ClusterOptions *options = &clustering->options;
+    g_autoptr(Points) signatures = method->signatures(input, options);
+    clustering->partition = method->group(input, options, signatures);
+    clustering->quality = quality_measure(signatures, clustering->partition);
+    if (clustering->partition->cluster_count == 0)
+        clustering->reason =
+            g_strdup_printf("No %" PRId64 " of the %zu paths change alike to within %g; "
+                            "a larger cluster.epsilon groups more loosely.",
+                            options->min_points, input->path_count, options->epsilon);
+}
+
+Clustering *clustering_find(const ClusterInput *input, const ClusterOptions *options)
+{
+    const Method *method = &METHODS[options->method];
+    Clustering *clustering = g_new(Clustering, 1);
+    *clustering = (Clustering){.options = *options, .quality = {NAN, NAN, NAN, NAN, false}};
+    method->fill_defaults(&clustering->options, input->day_count);
+    clustering->reason = reason_not_to_start(input, &clustering->options);
+    if (clustering->reason)
+        clustering->partition = partition_new(input->path_count);
+    else
+        find_clusters(input, method, clustering);
+    clustering->subtrees = subtrees_find(input->parents, clustering->partition, options->beta);
+    return clustering;
+}
+
+void clustering_free(Clustering *clustering)
+{
+    if (!clustering)
+        return;
+    partition_free(clustering->partition);
+    g_array_unref(clustering->subtrees);
+    g_free(clustering->reason);
+    g_free(clustering);
+}

@@ -1,0 +1,24 @@
+/* Signatures: one row of numbers for each path, compared by Euclidean distance. */
+#pragma once
+
+#include <glib.h>
+#include <stdint.h>
+
+typedef struct {
+    float *rows;
+    size_t count;
+    size_t width; /* above 0 */
+} Points;
+
+/* All zeros. */
+Points *points_new(size_t count, size_t width);
+void points_free(Points *points);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Points, points_free)
+
+/* A copy of the rows at `indexes`, in that order. */
+Points *points_select(const Points *points, const uint32_t *indexes, size_t count);
+
+static inline float *points_row(const Points *points, size_t index)
+{
+    return points->rows + index * points->width;
+}

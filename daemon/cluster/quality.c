@@ -1,0 +1,103 @@
+#include "daemon/cluster/quality.h"
+
+#include <math.h>
+
+#include "daemon/math/distance.h"
+#include "daemon/math/random.h"
+
+#define QUERY_BATCH 32
+#define SAMPLE_SEED 1
+
+typedef struct {
+    double similarity;
+    double pairs;
+} Tally;
+
+/* The measured members, listed cluster after cluster. */
+typedef struct {
+    Points *rows;
+    DistanceTable *table;
+    Groups *groups;
+    size_t cluster_count;
+} Members;
+
+/* The partition with all but QUALITY_MAX_MEMBERS of its members turned into noise. */
+static Partition *sample_members(const Partition *partition, bool *sampled)
+{
+    g_autoptr(Groups) all = groups_new(partition);
+    size_t count = all->offsets[partition->cluster_count];
+    *sampled = count > QUALITY_MAX_MEMBERS;
+    if (*sampled)
+        random_shuffle(&(Random){SAMPLE_SEED}, all->points, count);
+    Partition *sample = partition_new(partition->count);
+    for (size_t i = 0; i < MIN(count, QUALITY_MAX_MEMBERS); i++)
+        sample->labels[all->points[i]] = partition->labels[all->points[i]];
+    partition_renumber(sample);
+    return sample;
+}
+
+/* For each member, its summed similarity to the members of `cluster` that come after it. */
+static double *sum_similarities(const Members *members, size_t cluster)
+{
+    size_t end = members->groups->offsets[cluster + 1];
+    double *sums = g_new0(double, members->rows->count);
+    g_autofree float *squared = g_malloc_n(end, QUERY_BATCH * sizeof(float));
+    for (size_t first = members->groups->offsets[cluster]; first < end; first += QUERY_BATCH) {
+        size_t count = MIN(QUERY_BATCH, end - first), reach = first + count;
+        distance_block(members->table, 0, reach, points_row(members->rows, first), count, INFINITY,
+                       squared);
+        for (size_t i = 0; i < count; i++)
+            for (size_t other = 0; other < first + i; other++)
+                sums[other] += expf(-sqrtf(squared[i * reach + other]));
+    }
+    return sums;
+}
+
+static Tally tally_between(const Groups *groups, const double *sums, size_t cluster, size_t other)
+{
+    double size = (double)groups_size(groups, cluster);
+    Tally tally = {.pairs = other == cluster ? size * (size - 1) / 2
+                                             : size * (double)groups_size(groups, other)};
+    for (size_t i = groups->offsets[other]; i < groups->offsets[other + 1]; i++)
+        tally.similarity += sums[i];
+    return tally;
+}
+
+static double tally_mean(Tally tally)
+{
+    return tally.pairs > 0 ? tally.similarity / tally.pairs : NAN;
+}
+
+static void measure_members(const Members *members, Quality *quality)
+{
+    Tally within = {0}, between = {0};
+    for (size_t cluster = 0; cluster < members->cluster_count; cluster++) {
+        g_autofree double *sums = sum_similarities(members, cluster);
+        for (size_t other = 0; other <= cluster; other++) {
+            Tally tally = tally_between(members->groups, sums, cluster, other);
+            Tally *total = other == cluster ? &within : &between;
+            total->similarity += tally.similarity;
+            total->pairs += tally.pairs;
+            /* fmin and fmax pass over NaN. */
+            if (other == cluster)
+                quality->h_min = fmin(quality->h_min, tally_mean(tally));
+            else
+                quality->s_max = fmax(quality->s_max, tally_mean(tally));
+        }
+    }
+    quality->h_avg = tally_mean(within);
+    quality->s_avg = tally_mean(between);
+}
+
+Quality quality_measure(const Points *points, const Partition *partition)
+{
+    Quality quality = {.h_min = NAN, .s_max = NAN};
+    g_autoptr(Partition) sample = sample_members(partition, &quality.sampled);
+    g_autoptr(Groups) groups = groups_new(sample);
+    g_autoptr(Points) rows =
+        points_select(points, groups->points, groups->offsets[sample->cluster_count]);
+    g_autoptr(DistanceTable) table =
+        distance_table_new(rows->rows, rows->count, rows->width, distance_best_kernel());
+    measure_members(&(Members){rows, table, groups, sample->cluster_count}, &quality);
+    return quality;
+}
