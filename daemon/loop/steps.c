@@ -1,0 +1,61 @@
+#include "daemon/loop/steps.h"
+
+#include <time.h>
+
+#include "daemon/job.h"
+#include "daemon/rollup.h"
+#include "store/blocks.h"
+#include "store/history.h"
+
+#define COMPACT_INTERVAL (5 * G_TIME_SPAN_MINUTE)
+
+static StepOutcome read_logs(Steps *steps)
+{
+    FollowerProgress progress = follower_poll(steps->follower, time(NULL), &steps->stop);
+    g_strfreev(steps->directories);
+    steps->directories = follower_directories(steps->follower);
+    return (StepOutcome){.complete = progress.at_end, .added_hits = progress.added_hits};
+}
+
+/* Live lines come a few at a time, and small blocks take ten times the space. */
+static bool compact_now_and_then(Steps *steps, GError **error)
+{
+    int64_t now = g_get_monotonic_time();
+    if (steps->stop || (steps->compacted_at && now - steps->compacted_at < COMPACT_INTERVAL))
+        return true;
+    steps->compacted_at = now;
+    HistoryState state;
+    return store_history_state(steps->writer, &state, error) &&
+           store_compact_blocks(steps->writer, state.rolled_through, error);
+}
+
+static StepOutcome roll_up(Steps *steps, GError **error)
+{
+    bool complete = rollup_run(steps->writer, steps->settings, time(NULL), &steps->stop, error) &&
+                    compact_now_and_then(steps, error);
+    if (!complete)
+        g_prefix_error(error, "the roll-up failed and will be tried again: ");
+    return (StepOutcome){.complete = complete};
+}
+
+static StepOutcome run_job(Steps *steps, bool force, GError **error)
+{
+    JobRequest request = {
+        .cluster = true,
+        .classify = true,
+        .force = force,
+        .now = time(NULL),
+        .stop = &steps->stop,
+    };
+    bool complete = job_run(steps->writer, steps->settings, &request, error);
+    if (!complete)
+        g_prefix_error(error, "the job failed and will be tried again: ");
+    return (StepOutcome){.complete = complete};
+}
+
+StepOutcome steps_run(Steps *steps, Step step, bool asked, GError **error)
+{
+    if (step == STEP_READ)
+        return read_logs(steps);
+    return step == STEP_ROLL_UP ? roll_up(steps, error) : run_job(steps, asked, error);
+}

@@ -1,0 +1,17 @@
+/* Tells of a change in some directories. It only cuts the delay: it may miss one, and it is silent
+ * about a directory that cannot be watched. For the loop's thread alone. */
+#pragma once
+
+#include <uv.h>
+
+typedef struct Watches Watches;
+typedef void WatchesChanged(void *context);
+
+Watches *watches_new(uv_loop_t *loop, WatchesChanged *changed, void *context);
+
+/* Calls `changed` at the next change in `directories` (ended by NULL), and then not until it is
+ * armed again: a busy log would otherwise wake the loop for each line. */
+void watches_arm(Watches *watches, char *const *directories);
+
+/* The loop must run once more to finish this. */
+void watches_free(Watches *watches);
