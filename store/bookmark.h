@@ -1,6 +1,7 @@
 /* How far some content has been read, and how to know it again. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define OUTCOME_SIZE 32
@@ -8,10 +9,11 @@
 typedef struct {
     int64_t id; /* 0 until it is stored */
     int64_t stream;
+    bool superseded; /* the stream has gone on from here, under another bookmark */
 
     /* Of the decompressed bytes. Each line that starts before `position` has been counted. */
     int64_t position;
-    uint64_t first_line_hash;
+    uint64_t prefix_hash;
     uint64_t head_hash;
     uint64_t tail_hash;
 

@@ -4,23 +4,27 @@
 #include "store/bookmark.h"
 #include "store/sources.h"
 
-/* The Bookmarks of all content with this first line, by rising position. */
-GArray *store_load_bookmarks(Store *store, uint64_t first_line_hash, GError **error);
+/* The Bookmarks of all content that begins alike, by rising position. */
+GArray *store_load_bookmarks(Store *store, uint64_t prefix_hash, GError **error);
 
 /* The ParseOptions.fingerprint that the content was read under. The caller frees it. */
 char *store_bookmark_settings(Store *store, int64_t bookmark, GError **error);
 
-/* Whether later content has joined the bookmark's stream. */
-bool store_bookmark_has_successor(Store *store, const Bookmark *bookmark, bool *has_successor,
-                                  GError **error);
+typedef struct {
+    int64_t id;
+    bool joined; /* it holds more than one file */
+    int64_t newest_hit;
+} Stream;
 
-/* The source's newest stream if it has no hit later than `time`, else 0. */
-bool store_stream_ending_by(Store *store, int64_t source, int64_t time, int64_t *stream,
-                            GError **error);
+bool store_load_stream(Store *store, int64_t id, Stream *stream, GError **error);
+
+/* The id is 0 when the source has none. */
+bool store_load_newest_stream(Store *store, int64_t source, Stream *stream, GError **error);
 
 /* The rest is for use within store_write. */
 
 bool store_add_stream(Store *store, int64_t source, int64_t *stream, GError **error);
+bool store_mark_joined(Store *store, int64_t stream, GError **error);
 
 /* Adds or replaces a bookmark, and sets its id. */
 bool store_save_bookmark(Store *store, Bookmark *bookmark, const char *parse_settings,

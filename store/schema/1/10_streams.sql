@@ -16,13 +16,14 @@ CREATE TABLE line_counts (
     outcome TEXT NOT NULL,
     lines INTEGER NOT NULL,
     example TEXT, -- masked
-    PRIMARY KEY (outcome, source)
+    PRIMARY KEY (source, outcome)
 ) STRICT, WITHOUT ROWID;
 
 -- Hits that are known to hold no line twice. The roll-up looks for overlap between streams.
 CREATE TABLE streams (
     id INTEGER PRIMARY KEY,
-    source INTEGER NOT NULL REFERENCES sources ON DELETE CASCADE
+    source INTEGER NOT NULL REFERENCES sources ON DELETE CASCADE,
+    joined INTEGER NOT NULL DEFAULT 0 -- it holds more than one file
 ) STRICT;
 CREATE INDEX streams_by_source ON streams (source);
 
@@ -32,14 +33,15 @@ CREATE TABLE bookmarks (
     id INTEGER PRIMARY KEY,
     stream INTEGER NOT NULL REFERENCES streams ON DELETE CASCADE,
     parse_settings TEXT NOT NULL,
-    first_line_hash INTEGER NOT NULL,
+    prefix_hash INTEGER NOT NULL,
     head_hash INTEGER NOT NULL,
     tail_hash INTEGER NOT NULL,
     position INTEGER NOT NULL,
     open_line INTEGER,  -- where the last line starts, if it was counted without its newline
     open_outcome TEXT,  -- and what it was counted as
+    superseded INTEGER NOT NULL, -- the stream has gone on from here, under another bookmark
     live_inode INTEGER NOT NULL,
     archive_stamp INTEGER NOT NULL
 ) STRICT;
-CREATE INDEX bookmarks_by_first_line ON bookmarks (first_line_hash, position);
+CREATE INDEX bookmarks_by_prefix ON bookmarks (prefix_hash, position);
 CREATE INDEX bookmarks_by_stream ON bookmarks (stream);

@@ -1,0 +1,307 @@
+#include "daemon/feed.h"
+
+#include <sys/stat.h>
+#include <xxhash.h>
+
+#include "daemon/feed_commit.h"
+#include "daemon/ingest/content.h"
+#include "daemon/pipeline.h"
+#include "store/streams.h"
+
+struct Feed {
+    Store *store;
+    const ParseOptions *options;
+    Pipeline *pipeline;
+};
+
+/* One call of feed_file. */
+typedef struct {
+    Feed *feed;
+    const FeedRequest *request;
+    FeedResult *result;
+    Content *content;
+    uint64_t inode;
+    uint64_t archive_stamp;
+    bool may_be_partial;
+
+    Bookmark bookmark; /* as last committed; for new content only its position is set */
+    bool has_moved;
+    Batch *earlier_rejects;
+    int64_t open_line; /* where the input's unfinished last line starts, or -1 */
+    GError *error;
+} Reading;
+
+typedef enum {
+    LINES_WHOLE = 0,
+    LINE_OPEN = 1,     /* one line that has no newline */
+    LINE_REPLACES = 2, /* one line that was counted when it was shorter */
+} LineFlags;
+
+Feed *feed_new(Store *writer, const ParseOptions *options)
+{
+    Feed *feed = g_new(Feed, 1);
+    *feed = (Feed){writer, options, pipeline_new(options, store_visitor_key(writer))};
+    return feed;
+}
+
+void feed_free(Feed *feed)
+{
+    if (feed)
+        pipeline_free(feed->pipeline);
+    g_free(feed);
+}
+
+static int64_t count_rejects(const Batch *batch)
+{
+    int64_t count = 0;
+    for (RejectReason reason = 0; batch && reason < REJECT_REASON_COUNT; reason++)
+        count += batch->rejected[reason];
+    return count;
+}
+
+static RejectReason commonest_reject(const Batch *batch)
+{
+    RejectReason commonest = 0;
+    for (RejectReason reason = 0; reason < REJECT_REASON_COUNT; reason++)
+        if (batch->rejected[reason] > batch->rejected[commonest])
+            commonest = reason;
+    return commonest;
+}
+
+static void hold_back_rejects(Reading *reading, const Batch *batch)
+{
+    if (!reading->earlier_rejects)
+        reading->earlier_rejects = g_new0(Batch, 1);
+    Batch *held = reading->earlier_rejects;
+    for (RejectReason reason = 0; reason < REJECT_REASON_COUNT; reason++) {
+        held->rejected[reason] += batch->rejected[reason];
+        if (!held->examples[reason])
+            held->examples[reason] = g_strdup(batch->examples[reason]);
+    }
+}
+
+/* What the batch's only line was counted as; "" for a blank one. */
+static const char *outcome_of_line(const Batch *batch)
+{
+    if (batch->parsed > 0)
+        return OUTCOME_PARSED;
+    return count_rejects(batch) > 0 ? reject_name(commonest_reject(batch)) : "";
+}
+
+static FeedCommit prepare_commit(const Reading *reading, const Chunk *chunk, LineFlags flags)
+{
+    const FeedRequest *request = reading->request;
+    const Bookmark *before = &reading->bookmark;
+    bool same_file = request->role != FEED_IMPORTED && before->live_inode == reading->inode;
+    FeedCommit commit = {
+        .request = request,
+        .parse_settings = reading->feed->options->fingerprint,
+        .batch = chunk->batch,
+        .earlier_rejects = reading->earlier_rejects,
+        .unread_bytes = MAX(input_size(reading->content->input) - chunk->end, 0),
+        .before = before,
+        .after = {.id = before->id, .stream = before->stream, .live_inode = before->live_inode},
+        .keep_before = before->id != 0 && !same_file && !reading->has_moved,
+        .replaces_open_line = flags & LINE_REPLACES,
+        .same_file = same_file,
+        .may_join = request->role == FEED_LIVE ||
+                    (request->role == FEED_ROTATED && !reading->may_be_partial),
+    };
+    if (request->role == FEED_LIVE)
+        commit.after.live_inode = reading->inode;
+    if (flags & LINE_OPEN) {
+        commit.after.open_line = reading->open_line;
+        g_strlcpy(commit.after.open_outcome, outcome_of_line(chunk->batch), OUTCOME_SIZE);
+    }
+    return commit;
+}
+
+static bool take_chunk(Reading *reading, const Chunk *chunk, LineFlags flags)
+{
+    const Batch *batch = chunk->batch;
+    if (chunk->end <= reading->bookmark.position)
+        return true;
+    if (reading->bookmark.id == 0 && !batch->block) {
+        hold_back_rejects(reading, batch);
+        return true;
+    }
+
+    FeedCommit commit = prepare_commit(reading, chunk, flags);
+    if (!content_mark(reading->content, chunk->end, &commit.after, &reading->error) ||
+        !feed_commit(reading->feed->store, &commit, &reading->error))
+        return false;
+    reading->bookmark = commit.after;
+    reading->has_moved = true;
+    reading->result->parsed += batch->parsed;
+    reading->result->rejected += count_rejects(batch) + count_rejects(reading->earlier_rejects);
+    g_clear_pointer(&reading->earlier_rejects, batch_free);
+    return true;
+}
+
+static bool is_stopped(const Reading *reading)
+{
+    return reading->request->stop && *reading->request->stop;
+}
+
+static bool receive_chunk(const Chunk *chunk, void *context)
+{
+    Reading *reading = context;
+    if (chunk->has_open_line)
+        reading->open_line = chunk->end;
+    return take_chunk(reading, chunk, LINES_WHOLE) && !is_stopped(reading);
+}
+
+/* A hit is only taken back for another hit: what follows it may be a file that `cat` glued on. */
+static bool take_line(Reading *reading, Chunk chunk, LineFlags flags)
+{
+    g_autoptr(Batch) batch = chunk.batch;
+    bool was_hit = g_str_equal(reading->bookmark.open_outcome, OUTCOME_PARSED);
+    if ((flags & LINE_REPLACES) && was_hit && !batch->block)
+        return true;
+    return take_chunk(reading, &chunk, flags);
+}
+
+static bool take_open_line(Reading *reading, LineFlags flags)
+{
+    Input *input = reading->content->input;
+    if (!input_check(input, &reading->error))
+        return false;
+    if (!reading->request->finished) {
+        reading->result->waiting = true;
+        return true;
+    }
+    ChunkParser *parser = pipeline_parser(reading->feed->pipeline);
+    Chunk chunk = chunk_parse_open_line(parser, input, reading->open_line);
+    return take_line(reading, chunk, flags | LINE_OPEN);
+}
+
+/* Reads again the line that was counted before it had its newline. */
+static bool redo_open_line(Reading *reading)
+{
+    int64_t start = reading->bookmark.open_line;
+    ChunkParser *parser = pipeline_parser(reading->feed->pipeline);
+    Chunk chunk = chunk_parse(parser, reading->content->input, start, start + 1);
+    if (!chunk.has_open_line)
+        return take_line(reading, chunk, LINE_REPLACES);
+    batch_free(chunk.batch);
+    reading->open_line = start;
+    return take_open_line(reading, LINE_REPLACES);
+}
+
+static bool read_rest(Reading *reading)
+{
+    if (reading->bookmark.open_outcome[0] != '\0') {
+        if (!redo_open_line(reading))
+            return false;
+        if (reading->open_line >= 0)
+            return true;
+    }
+    Input *input = reading->content->input;
+    pipeline_run(reading->feed->pipeline, input, reading->bookmark.position, receive_chunk,
+                 reading);
+    if (reading->error || !input_check(input, &reading->error))
+        return false;
+    return reading->open_line < 0 || take_open_line(reading, LINES_WHOLE);
+}
+
+static bool check_settings(Reading *reading, const Bookmark *bookmark)
+{
+    const char *settings = reading->feed->options->fingerprint;
+    g_autofree char *earlier =
+        store_bookmark_settings(reading->feed->store, bookmark->id, &reading->error);
+    if (earlier && !g_str_equal(earlier, settings))
+        g_set_error(&reading->error, INPUT_ERROR, INPUT_ERROR_REFUSED,
+                    "was read before with %s, and could count twice with %s; keep the earlier "
+                    "settings or use another database",
+                    earlier, settings);
+    return !reading->error;
+}
+
+static bool find_bookmark(Reading *reading)
+{
+    g_autoptr(GArray) bookmarks =
+        store_load_bookmarks(reading->feed->store, reading->content->prefix_hash, &reading->error);
+    Recognition recognition;
+    if (!bookmarks || !content_recognise(reading->content, bookmarks, reading->archive_stamp,
+                                         &recognition, &reading->error))
+        return false;
+    reading->may_be_partial = recognition.may_be_partial;
+    const Bookmark *found = recognition.bookmark;
+    if (!found)
+        return true;
+
+    /* What goes on from a superseded bookmark is a branch, and needs a bookmark of its own. */
+    Bookmark branch = {.position = found->position, .archive_stamp = found->archive_stamp};
+    reading->bookmark = found->superseded ? branch : *found;
+    reading->result->known = true;
+    return check_settings(reading, found);
+}
+
+static bool save_stamp(Store *store, void *context, GError **error)
+{
+    Reading *reading = context;
+    reading->bookmark.archive_stamp = reading->archive_stamp;
+    return store_save_bookmark(store, &reading->bookmark, reading->feed->options->fingerprint,
+                               error);
+}
+
+static bool refuse_without_hits(Reading *reading)
+{
+    const Batch *rejects = reading->earlier_rejects;
+    RejectReason reason = commonest_reject(rejects);
+    g_set_error(&reading->error, INPUT_ERROR, INPUT_ERROR_REFUSED,
+                "has no line that parses as an access log: %s, as in: %s",
+                reject_description(reason), rejects->examples[reason]);
+    return false;
+}
+
+static bool read_content(Reading *reading)
+{
+    const FeedRequest *request = reading->request;
+    if (!find_bookmark(reading))
+        return false;
+    if (reading->archive_stamp != 0 && reading->archive_stamp == reading->bookmark.archive_stamp)
+        return true;
+    if (reading->may_be_partial && request->role == FEED_ROTATED && !request->finished) {
+        reading->result->waiting = true; /* probably a copy that is still being written */
+        return true;
+    }
+
+    if (!read_rest(reading))
+        return false;
+    if (is_stopped(reading) || reading->result->waiting)
+        return true;
+    if (!reading->result->known && count_rejects(reading->earlier_rejects) > 0)
+        return refuse_without_hits(reading);
+    return reading->archive_stamp == 0 || reading->bookmark.id == 0 ||
+           store_write(reading->feed->store, STORE_LAZY, save_stamp, reading, &reading->error);
+}
+
+/* The stamp spares a restart from decompressing every rotated file to find its end. */
+static void take_hints(Reading *reading)
+{
+    struct stat status;
+    if (fstat(reading->request->descriptor, &status) != 0 || !S_ISREG(status.st_mode))
+        return;
+    reading->inode = status.st_ino;
+    const int64_t facts[] = {(int64_t)status.st_ino, status.st_size, status.st_mtim.tv_sec,
+                             status.st_mtim.tv_nsec};
+    if (input_size(reading->content->input) < 0)
+        reading->archive_stamp = XXH3_64bits(facts, sizeof facts);
+}
+
+bool feed_file(Feed *feed, const FeedRequest *request, FeedResult *result, GError **error)
+{
+    *result = (FeedResult){0};
+    g_autoptr(Content) content = content_open(request->descriptor, error);
+    if (!content)
+        return false;
+    Reading reading = {
+        .feed = feed, .request = request, .result = result, .content = content, .open_line = -1};
+    take_hints(&reading);
+    bool done = read_content(&reading);
+    g_clear_pointer(&reading.earlier_rejects, batch_free);
+    if (!done)
+        g_propagate_error(error, reading.error);
+    return done;
+}

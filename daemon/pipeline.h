@@ -1,0 +1,21 @@
+/* Parses an input's chunks on all cores, and hands them on in file order. */
+#pragma once
+
+#include "daemon/ingest/chunk.h"
+
+/* One caller at a time. It keeps its parsers from one input to the next. */
+typedef struct Pipeline Pipeline;
+
+/* Both must outlive the pipeline. */
+Pipeline *pipeline_new(const ParseOptions *options, const VisitorKey *key);
+void pipeline_free(Pipeline *pipeline);
+
+/* Called on any thread, but never on two at once. It borrows the chunk. False ends the run. */
+typedef bool ChunkReceiver(const Chunk *chunk, void *context);
+
+/* Hands on the chunks from `start` up to the last. Reading waits while the receiver is behind. */
+void pipeline_run(Pipeline *pipeline, Input *input, int64_t start, ChunkReceiver *receive,
+                  void *context);
+
+/* A parser that the caller may use between runs. */
+ChunkParser *pipeline_parser(Pipeline *pipeline);
