@@ -1,0 +1,134 @@
+#include "daemon/classify/dataset.h"
+
+#include <math.h>
+#include <xxhash.h>
+
+#include "daemon/math/parallel.h"
+
+struct DatasetBuilder {
+    Dataset *data;
+    GArray *examples;
+    GArray *values;
+    GHashTable *patterns; /* GBytes of values, to the pattern's number */
+};
+
+static guint hash_values(gconstpointer values)
+{
+    gsize size;
+    const void *bytes = g_bytes_get_data((GBytes *)values, &size);
+    return (guint)XXH3_64bits(bytes, size);
+}
+
+DatasetBuilder *dataset_builder_new(const uint32_t *value_counts, size_t attribute_count,
+                                    size_t class_count)
+{
+    Dataset *data = g_new0(Dataset, 1);
+    data->attributes = g_new0(Attribute, attribute_count);
+    data->attribute_count = attribute_count;
+    data->class_count = class_count;
+    for (size_t i = 0; i < attribute_count; i++)
+        data->attributes[i].value_count = value_counts[i];
+
+    DatasetBuilder *builder = g_new(DatasetBuilder, 1);
+    *builder = (DatasetBuilder){
+        .data = data,
+        .examples = g_array_new(false, false, sizeof(Example)),
+        .values = g_array_new(false, false, sizeof(double)),
+        .patterns =
+            g_hash_table_new_full(hash_values, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL),
+    };
+    return builder;
+}
+
+static uint32_t intern_pattern(DatasetBuilder *builder, const double *values)
+{
+    Dataset *data = builder->data;
+    g_autoptr(GBytes) key = g_bytes_new(values, data->attribute_count * sizeof *values);
+    gpointer known;
+    if (g_hash_table_lookup_extended(builder->patterns, key, NULL, &known))
+        return GPOINTER_TO_UINT(known);
+    g_hash_table_insert(builder->patterns, g_steal_pointer(&key),
+                        GSIZE_TO_POINTER(data->pattern_count));
+    g_array_append_vals(builder->values, values, data->attribute_count);
+    return data->pattern_count++;
+}
+
+void dataset_builder_add(DatasetBuilder *builder, const double *values, uint32_t label,
+                         uint64_t group)
+{
+    Example example = {.group = group, .pattern = intern_pattern(builder, values), .label = label};
+    g_array_append_val(builder->examples, example);
+}
+
+static gint compare_by_value(gconstpointer a, gconstpointer b, gpointer context)
+{
+    const double *column = context;
+    double left = column[*(const uint32_t *)a], right = column[*(const uint32_t *)b];
+    return (left > right) - (left < right);
+}
+
+static void sort_attribute(size_t attribute, unsigned worker G_GNUC_UNUSED, void *context)
+{
+    Dataset *data = context;
+    if (data->attributes[attribute].value_count > 0)
+        return;
+    g_autofree double *column = g_new(double, data->pattern_count);
+    GArray *ascending = g_array_sized_new(false, false, sizeof(uint32_t), data->pattern_count);
+    for (uint32_t pattern = 0; pattern < data->pattern_count; pattern++) {
+        column[pattern] = dataset_pattern(data, pattern)[attribute];
+        if (!isnan(column[pattern]))
+            g_array_append_val(ascending, pattern);
+    }
+    g_array_sort_with_data(ascending, compare_by_value, column);
+    data->attributes[attribute].ascending = ascending;
+}
+
+Dataset *dataset_builder_finish(DatasetBuilder *builder)
+{
+    Dataset *data = builder->data;
+    data->example_count = builder->examples->len;
+    data->examples = (Example *)g_array_free(builder->examples, false);
+    data->values = (double *)g_array_free(builder->values, false);
+    g_hash_table_unref(builder->patterns);
+    g_free(builder);
+    parallel_for(data->attribute_count, sort_attribute, data);
+    return data;
+}
+
+void dataset_free(Dataset *data)
+{
+    for (size_t i = 0; i < data->attribute_count; i++)
+        g_clear_pointer(&data->attributes[i].ascending, g_array_unref);
+    g_free(data->attributes);
+    g_free(data->examples);
+    g_free(data->values);
+    g_free(data);
+}
+
+Training *training_new(const Dataset *data)
+{
+    Training *training = g_new(Training, 1);
+    *training = (Training){
+        .data = data,
+        .class_sizes = g_new0(uint32_t, data->class_count),
+        .weights = g_new0(uint32_t, data->pattern_count),
+        .counts = g_new0(uint32_t, data->pattern_count * data->class_count),
+    };
+    return training;
+}
+
+void training_add(Training *training, const Example *example)
+{
+    training->size++;
+    training->class_sizes[example->label]++;
+    training->weights[example->pattern]++;
+    training->counts[example->pattern * training->data->class_count + example->label]++;
+}
+
+void training_free(Training *training)
+{
+    g_free(training->class_sizes);
+    g_free(training->weights);
+    g_free(training->counts);
+    g_free(training);
+}

@@ -1,0 +1,19 @@
+#include "daemon/classify/learner.h"
+
+void probabilities_normalise(double *scores, size_t class_count)
+{
+    double total = 0;
+    for (size_t label = 0; label < class_count; label++)
+        total += scores[label];
+    for (size_t label = 0; label < class_count; label++)
+        scores[label] /= total;
+}
+
+size_t probabilities_best(const double *probabilities, size_t class_count)
+{
+    size_t best = 0;
+    for (size_t label = 1; label < class_count; label++)
+        if (probabilities[label] > probabilities[best])
+            best = label;
+    return best;
+}

@@ -1,0 +1,29 @@
+/* Draws a target's training sessions. The draw depends only on what the log says: not on the order
+ * in which visitors arrive, nor on the database's key. Memory grows with the limit alone. */
+#pragma once
+
+#include "daemon/classify/dataset.h"
+#include "daemon/classify/targets.h"
+
+/* What the folds keep together: the first of these that makes enough groups. */
+typedef enum {
+    GROUP_BY_VISITOR,
+    GROUP_BY_DAY,
+    GROUP_BY_SESSION,
+} Grouping;
+
+typedef struct Sample Sample;
+
+Sample *sample_new(const Target *target, size_t limit);
+void sample_free(Sample *sample);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sample, sample_free)
+
+/* Threads may offer at once. `clock_time` is as for Target.label, and `repeat` counts the earlier
+ * sessions that this visitor began in the same second. */
+void sample_offer(Sample *sample, const Session *session, int32_t clock_time, uint32_t repeat);
+
+/* How many of the offered sessions have a class. */
+size_t sample_population(const Sample *sample);
+
+/* At most `limit` of them, once all are offered. */
+Dataset *sample_dataset(Sample *sample, Grouping *grouping);
