@@ -1,0 +1,139 @@
+#include "api/api.h"
+
+#include "api/route.h"
+
+static const Route *const routes[] = {
+    &route_health,
+    &route_status,
+    &route_days,
+    &route_paths,
+    &route_path,
+    &route_path_history,
+    &route_support,
+    &route_runs,
+    &route_start_run,
+    &route_run,
+    &route_clusters,
+    &route_cluster,
+    &route_cluster_members,
+    &route_cluster_history,
+    &route_cluster_subtrees,
+    &route_model_targets,
+    &route_models,
+};
+
+/* Sets `key` to the segment that stands where the pattern has "{...}". */
+static bool path_matches(const char *pattern, const char *path, Span *key)
+{
+    *key = span_of("");
+    while (*pattern) {
+        if (*pattern == '{' && *path && *path != '/') {
+            *key = (Span){path, strcspn(path, "/")};
+            path += key->length;
+            pattern += strcspn(pattern, "/");
+        } else if (*pattern++ != *path++) {
+            return false;
+        }
+    }
+    return !*path || g_str_equal(path, "/");
+}
+
+static bool method_matches(const Route *route, const char *method)
+{
+    return g_str_equal(route->method, g_str_equal(method, "HEAD") ? "GET" : method);
+}
+
+static ApiResponse *refuse_request(const ApiRequest *request)
+{
+    g_autoptr(GString) allowed = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(routes); i++) {
+        Span key;
+        if (path_matches(routes[i]->path, request->path, &key))
+            g_string_append_printf(allowed, "%s%s%s", allowed->len ? ", " : "", routes[i]->method,
+                                   method_matches(routes[i], "HEAD") ? ", HEAD" : "");
+    }
+    if (allowed->len == 0)
+        return api_problem(HTTP_NOT_FOUND, "there is no route %.200s; try /v1/status",
+                           request->path);
+    ApiResponse *response = api_problem(HTTP_METHOD_NOT_ALLOWED, "%.200s takes %s, not %.20s",
+                                        request->path, allowed->str, request->method);
+    response_add_header(response, "Allow", g_strdup(allowed->str));
+    return response;
+}
+
+static bool handle_in_snapshot(const Route *route, Call *call, GError **error)
+{
+    const ApiDaemon *daemon = call->context->daemon;
+    if (route->live && daemon) {
+        call->live.warnings = g_ptr_array_new_with_free_func(g_free);
+        daemon->status(daemon->context, &call->live);
+    }
+    if (route->shape != SHAPE_OBJECT)
+        call->list = list_new(route->columns, call->arguments.list);
+    if (!store_begin_snapshot(call->store, error))
+        return false;
+    bool handled = route->handle(call, error);
+    store_end_snapshot(call->store);
+    return handled;
+}
+
+static ApiResponse *respond_with_object(const Route *route, const Call *call)
+{
+    ApiResponse *response = response_new_document(route->location ? HTTP_ACCEPTED : HTTP_OK,
+                                                  CONTENT_TYPE_JSON, call->object);
+    if (route->location)
+        response_add_header(response, "Location", g_strdup(route->location));
+    return response;
+}
+
+/* CSV has no place for the cursor, so a header repeats it. */
+static ApiResponse *respond_with_list(const Call *call)
+{
+    size_t next;
+    GString *body = list_finish(call->list, &next);
+    ApiResponse *response = response_new(
+        HTTP_OK, call->arguments.list.csv ? CONTENT_TYPE_CSV : CONTENT_TYPE_JSON, body);
+    if (next)
+        response_add_header(response, "Next-Cursor", g_strdup_printf("%zu", next));
+    return response;
+}
+
+static void call_clear(Call *call)
+{
+    arguments_clear(&call->arguments);
+    g_clear_pointer(&call->live.warnings, g_ptr_array_unref);
+    list_free(call->list);
+    json_decref(call->object);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Call, call_clear)
+
+static ApiResponse *answer_route(const ApiContext *context, const Route *route,
+                                 const ApiRequest *request, Span key)
+{
+    const Calendar *calendar = context->history->calendar;
+    g_autofree char *key_text = g_strndup(key.data, key.length);
+    g_auto(Call) call = {
+        .context = context,
+        .store = context->store,
+        .key = key_text,
+        .today = calendar_day_of(calendar, context->now),
+        .columns = route->columns,
+    };
+    g_autoptr(GError) error = NULL;
+    if (!arguments_read(&call.arguments, route, request, calendar, &error) ||
+        !handle_in_snapshot(route, &call, &error))
+        return api_problem(error->domain == API_ERROR ? (unsigned)error->code : HTTP_INTERNAL_ERROR,
+                           "%s", error->message);
+    return call.list ? respond_with_list(&call) : respond_with_object(route, &call);
+}
+
+ApiResponse *api_answer(const ApiContext *context, const ApiRequest *request)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(routes); i++) {
+        Span key;
+        if (method_matches(routes[i], request->method) &&
+            path_matches(routes[i]->path, request->path, &key))
+            return answer_route(context, routes[i], request, key);
+    }
+    return refuse_request(request);
+}

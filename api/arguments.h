@@ -1,0 +1,47 @@
+/* The query parameters that routes share, and their values once they are checked. */
+#pragma once
+
+#include "api/api.h"
+#include "api/list.h"
+#include "store/path.h"
+
+typedef struct Route Route;
+
+/* What a request leaves out has a value that filters nothing. */
+typedef struct {
+    ListOptions list;
+    TimeRange range; /* from and to, both included */
+    Day first_day;   /* the days that the range touches */
+    Day last_day;
+    GPtrArray *pages; /* normalised, in order */
+    char *contains;   /* q, or NULL */
+    bool has_parent;
+    PathId parent;
+    int64_t run; /* or RUN_LATEST */
+} Arguments;
+
+typedef struct ArgumentReader ArgumentReader;
+
+typedef struct {
+    const char *name;
+    const char *description;
+    const char *expected; /* completes "it must be ..." */
+    bool required;
+    bool repeats;
+    bool may_be_empty; /* otherwise an empty value is as good as none, as forms send them */
+    bool (*read)(ArgumentReader *reader, const char *text);
+} Parameter;
+
+extern const Parameter parameter_from, parameter_to, parameter_q, parameter_page, parameter_parent,
+    parameter_run;
+
+/* Fails with a 400 that names the parameter. Clear `arguments` either way. */
+bool arguments_read(Arguments *arguments, const Route *route, const ApiRequest *request,
+                    const Calendar *calendar, GError **error);
+void arguments_clear(Arguments *arguments);
+
+/* Whether `text`, which holds pages, passes the filter q. */
+bool arguments_admit(const Arguments *arguments, const char *text);
+
+/* Reads the id of a run. */
+bool arguments_parse_run(const char *text, int64_t *run);

@@ -1,0 +1,76 @@
+#include "api/response.h"
+
+#include "api/row.h"
+
+static const struct {
+    unsigned status;
+    const char *title;
+} titles[] = {
+    {HTTP_BAD_REQUEST, "Bad Request"},
+    {HTTP_NOT_FOUND, "Not Found"},
+    {HTTP_METHOD_NOT_ALLOWED, "Method Not Allowed"},
+    {HTTP_INTERNAL_ERROR, "Internal Server Error"},
+    {HTTP_UNAVAILABLE, "Service Unavailable"},
+};
+
+static const char *title_of(unsigned status)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(titles); i++)
+        if (titles[i].status == status)
+            return titles[i].title;
+    return "Request Refused";
+}
+
+static void clear_header(void *header)
+{
+    g_free(((ApiHeader *)header)->value);
+}
+
+ApiResponse *response_new(unsigned status, const char *content_type, GString *body)
+{
+    ApiResponse *response = g_new0(ApiResponse, 1);
+    response->status = status;
+    response->content_type = content_type;
+    response->body = g_string_free_to_bytes(body);
+    response->headers = g_array_new(false, false, sizeof(ApiHeader));
+    g_array_set_clear_func(response->headers, clear_header);
+    return response;
+}
+
+ApiResponse *response_new_document(unsigned status, const char *content_type, const json_t *value)
+{
+    GString *body = g_string_new(NULL);
+    row_append_value(body, value, JSON_INDENT(2));
+    return response_new(status, content_type, g_string_append_c(body, '\n'));
+}
+
+void response_add_header(ApiResponse *response, const char *name, char *value)
+{
+    g_array_append_vals(response->headers, &(ApiHeader){name, value}, 1);
+}
+
+ApiResponse *api_problem(unsigned status, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    g_autofree char *sentence = g_strdup_vprintf(format, values);
+    va_end(values);
+
+    char *detail = row_printable(sentence);
+    g_autoptr(json_t) problem =
+        json_pack("{ss ss si ss}", "type", "about:blank", "title", title_of(status), "status",
+                  (int)status, "detail", detail);
+    ApiResponse *response = response_new_document(status, "application/problem+json", problem);
+    response->detail = detail;
+    return response;
+}
+
+void api_response_free(ApiResponse *response)
+{
+    if (!response)
+        return;
+    g_bytes_unref(response->body);
+    g_array_unref(response->headers);
+    g_free(response->detail);
+    g_free(response);
+}

@@ -1,0 +1,23 @@
+#include "api/route.h"
+
+GQuark api_error_quark(void)
+{
+    return g_quark_from_static_string("api-error");
+}
+
+void call_add(Call *call, const Cell *row)
+{
+    if (call->list)
+        list_add(call->list, row);
+    else
+        call->object = row_to_json(call->columns, row);
+}
+
+bool call_refuse(GError **error, HttpStatus status, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    g_propagate_error(error, g_error_new_valist(API_ERROR, (int)status, format, values));
+    va_end(values);
+    return false;
+}

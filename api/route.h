@@ -1,0 +1,59 @@
+/* What a route declares, and what its handler works with. Each resource has a file of Routes, and
+ * api.c lists them all. */
+#pragma once
+
+#include "api/arguments.h"
+#include "api/response.h"
+
+typedef enum {
+    SHAPE_OBJECT, /* one row */
+    SHAPE_LIST,   /* takes limit, cursor, sort and format */
+    SHAPE_SERIES, /* a list by day, which is whole unless a limit is given */
+} RouteShape;
+
+/* One request, checked against its route. */
+typedef struct {
+    const ApiContext *context;
+    Store *store;    /* the context's, within a snapshot */
+    const char *key; /* what the path has in place of "{...}" */
+    Arguments arguments;
+    Day today;
+    ApiLiveStatus live; /* filled in for a `live` route, if there is a daemon */
+
+    const Column *columns;
+    List *list; /* the answer: this, or the next for SHAPE_OBJECT */
+    json_t *object;
+} Call;
+
+#define ROUTE_MAX_PARAMETERS 8
+
+struct Route {
+    const char *method;
+    const char *path; /* may have one segment such as "{id}" */
+    const char *summary;
+    RouteShape shape;
+    const Parameter *parameters[ROUTE_MAX_PARAMETERS]; /* beside those of its shape */
+    const Column *columns;
+    bool live;            /* it shows the daemon's status */
+    const char *location; /* when set, it answers 202 and points there */
+
+    /* Gives its rows to call_add. An error from call_refuse keeps its status; any other is a 500.
+     */
+    bool (*handle)(Call *call, GError **error);
+};
+
+/* `row` has a cell for each of the route's columns. */
+void call_add(Call *call, const Cell *row);
+
+#define API_ERROR (api_error_quark())
+GQuark api_error_quark(void);
+
+/* Sets an error whose code is the status, and returns false. */
+bool call_refuse(GError **error, HttpStatus status, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+extern const Route route_health, route_status, route_days;
+extern const Route route_paths, route_path, route_path_history, route_support;
+extern const Route route_runs, route_run, route_start_run;
+extern const Route route_clusters, route_cluster, route_cluster_members, route_cluster_history,
+    route_cluster_subtrees;
+extern const Route route_model_targets, route_models;

@@ -1,0 +1,213 @@
+#include "api/row.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+#include <time.h>
+
+#include "store/path.h"
+
+/* Enough to recover a count from a share, and few enough to hide the rounding of doubles. */
+#define REAL_DIGITS 12
+#define REPLACEMENT_CHARACTER 0xFFFD
+
+size_t columns_count(const Column *columns)
+{
+    size_t count = 0;
+    while (columns[count].name)
+        count++;
+    return count;
+}
+
+bool column_holds_text(const Column *column)
+{
+    return column->type == COLUMN_TEXT || column->type == COLUMN_PAGES ||
+           column->type == COLUMN_PATH;
+}
+
+bool column_holds_json(const Column *column)
+{
+    return column->type == COLUMN_ARRAY || column->type == COLUMN_OBJECT;
+}
+
+static void append_printable(GString *out, const char *text)
+{
+    const char *rest = text;
+    while (*rest >= ' ' && *rest <= '~')
+        rest++;
+    g_string_append_len(out, text, rest - text);
+    if (!*rest)
+        return;
+    g_autofree char *valid = g_utf8_make_valid(rest, -1);
+    for (const char *next = valid; *next; next = g_utf8_next_char(next)) {
+        gunichar character = g_utf8_get_char(next);
+        g_string_append_unichar(out,
+                                g_unichar_iscntrl(character) ? REPLACEMENT_CHARACTER : character);
+    }
+}
+
+char *row_printable(const char *text)
+{
+    GString *out = g_string_new(NULL);
+    append_printable(out, text);
+    return g_string_free(out, false);
+}
+
+static void append_path(GString *out, const char *pages)
+{
+    size_t start = out->len;
+    append_printable(out, pages);
+    for (char *space; (space = strchr(out->str + start, ' '));) {
+        size_t position = (size_t)(space - out->str);
+        g_string_insert(out, (gssize)position, " >");
+        start = position + strlen(" > ");
+    }
+}
+
+static const char *format_time(int64_t seconds, char *text, size_t size)
+{
+    struct tm parts;
+    if (!gmtime_r(&(time_t){seconds}, &parts) || !strftime(text, size, "%FT%TZ", &parts))
+        return "";
+    return text;
+}
+
+bool cell_is_null(const Column *column, const Cell *cell)
+{
+    if (column_holds_text(column))
+        return !cell->text;
+    if (column_holds_json(column))
+        return !cell->json;
+    return cell->null || (column->type == COLUMN_REAL && !isfinite(cell->real));
+}
+
+/* A cell as plain text, before any quoting. */
+static void append_cell(GString *out, ColumnType type, const Cell *cell)
+{
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    switch (type) {
+    case COLUMN_INTEGER:
+    case COLUMN_SERIAL:
+        snprintf(text, sizeof text, "%" PRId64, cell->integer);
+        g_string_append(out, text);
+        break;
+    case COLUMN_BOOLEAN:
+        g_string_append(out, cell->integer ? "true" : "false");
+        break;
+    case COLUMN_DAY:
+        g_string_append(out, day_format((Day)cell->integer, text));
+        break;
+    case COLUMN_TIME:
+        g_string_append(out, format_time(cell->integer, text, sizeof text));
+        break;
+    case COLUMN_PATH_ID:
+        g_string_append(out, path_id_format((PathId)cell->integer, text));
+        break;
+    case COLUMN_REAL:
+        g_ascii_formatd(text, sizeof text, "%." G_STRINGIFY(REAL_DIGITS) "g", cell->real);
+        g_string_append(out, text);
+        break;
+    case COLUMN_TEXT:
+    case COLUMN_PAGES:
+        append_printable(out, cell->text);
+        break;
+    case COLUMN_PATH:
+        append_path(out, cell->text);
+        break;
+    case COLUMN_ARRAY:
+    case COLUMN_OBJECT:
+        row_append_value(out, cell->json, JSON_COMPACT);
+        break;
+    }
+}
+
+static json_t *pages_to_json(const char *pages)
+{
+    json_t *array = json_array();
+    while (*pages) {
+        size_t length = strcspn(pages, " ");
+        json_array_append_new(array, json_stringn_nocheck(pages, length));
+        pages += length + (pages[length] == ' ');
+    }
+    return array;
+}
+
+static json_t *cell_to_json(const Column *column, const Cell *cell, GString *scratch)
+{
+    if (cell_is_null(column, cell))
+        return json_null();
+    ColumnType type = column->type;
+    switch (type) {
+    case COLUMN_INTEGER:
+        return json_integer(cell->integer);
+    case COLUMN_BOOLEAN:
+        return json_boolean(cell->integer);
+    case COLUMN_REAL:
+        return json_real(cell->real);
+    case COLUMN_ARRAY:
+    case COLUMN_OBJECT:
+        return json_incref(cell->json);
+    default:
+        append_cell(g_string_truncate(scratch, 0), type, cell);
+        return type == COLUMN_PAGES ? pages_to_json(scratch->str)
+                                    : json_stringn_nocheck(scratch->str, scratch->len);
+    }
+}
+
+json_t *row_to_json(const Column *columns, const Cell *row)
+{
+    g_autoptr(GString) scratch = g_string_new(NULL);
+    json_t *object = json_object();
+    for (size_t i = 0; columns[i].name; i++)
+        json_object_set_new_nocheck(object, columns[i].name,
+                                    cell_to_json(&columns[i], &row[i], scratch));
+    return object;
+}
+
+static int append_dumped(const char *text, size_t length, void *out)
+{
+    g_string_append_len(out, text, (gssize)length);
+    return 0;
+}
+
+void row_append_value(GString *out, const json_t *value, size_t flags)
+{
+    json_dump_callback(value, append_dumped, out, flags | JSON_REAL_PRECISION(REAL_DIGITS));
+}
+
+void row_append_json(GString *out, const Column *columns, const Cell *row)
+{
+    g_autoptr(json_t) object = row_to_json(columns, row);
+    row_append_value(out, object, JSON_COMPACT);
+}
+
+void row_append_csv_header(GString *out, const Column *columns)
+{
+    for (size_t i = 0; columns[i].name; i++)
+        g_string_append_printf(out, "%s%c", columns[i].name, columns[i + 1].name ? ',' : '\n');
+}
+
+/* Makes the text from `start` on one harmless field. Spreadsheets in many locales split at ";". */
+static void protect_field(GString *out, size_t start)
+{
+    const char *field = out->str + start;
+    if (strspn(field + strspn(field, " "), "=+-@") > 0)
+        g_string_insert_c(out, (gssize)start, '\'');
+    if (!strpbrk(out->str + start, "\",;"))
+        return;
+    g_autoptr(GString) plain = g_string_new(out->str + start);
+    g_string_replace(plain, "\"", "\"\"", 0);
+    g_string_append_printf(g_string_truncate(out, start), "\"%s\"", plain->str);
+}
+
+void row_append_csv(GString *out, const Column *columns, const Cell *row)
+{
+    for (size_t i = 0; columns[i].name; i++) {
+        size_t start = out->len;
+        if (!cell_is_null(&columns[i], &row[i]))
+            append_cell(out, columns[i].type, &row[i]);
+        if (column_holds_text(&columns[i]) || column_holds_json(&columns[i]))
+            protect_field(out, start);
+        g_string_append_c(out, columns[i + 1].name ? ',' : '\n');
+    }
+}

@@ -1,0 +1,130 @@
+#include "api/runs.h"
+
+static const Column run_columns[] = {
+    {"id", COLUMN_SERIAL, "Never used for another run."},
+    {"day", COLUMN_DAY, "As of: the last day of its window."},
+    {"first_day", COLUMN_DAY, "The first day of its window."},
+    {"method", COLUMN_TEXT, "The cluster.method that it used."},
+    {"epsilon", COLUMN_REAL, "The DBSCAN radius."},
+    {"smoothing", COLUMN_INTEGER, "The length of the moving average, k."},
+    {"min_points", COLUMN_INTEGER, "The neighbours that a core path needs, with itself."},
+    {"beta", COLUMN_REAL, "The intra similarity that a cluster subtree needs."},
+    {"days", COLUMN_INTEGER, "The days with sessions in its window."},
+    {"paths", COLUMN_INTEGER, "The paths that it looked at."},
+    {"clusters", COLUMN_INTEGER, "The clusters that it found."},
+    {"members", COLUMN_INTEGER, "The paths that are in a cluster."},
+    {"subtrees", COLUMN_INTEGER, "The cluster subtrees that it found."},
+    {"h_avg", COLUMN_REAL, "The mean similarity within clusters; null without a cluster."},
+    {"h_min", COLUMN_REAL, "The lowest similarity within a cluster; null without a cluster."},
+    {"s_avg", COLUMN_REAL, "The mean similarity between clusters; null with fewer than two."},
+    {"s_max", COLUMN_REAL, "The highest similarity between clusters; null with fewer than two."},
+    {"quality_sampled", COLUMN_BOOLEAN, "Whether those four come from a sample of the members."},
+    {"drift", COLUMN_REAL, "The change since an earlier run; null when none was compared."},
+    {"reason", COLUMN_TEXT, "Why it found no cluster, or null."},
+    {"started_at", COLUMN_TIME, "When it began."},
+    {"load_seconds", COLUMN_REAL, "The time spent reading the history."},
+    {"cluster_seconds", COLUMN_REAL, "The time spent clustering."},
+    {"total_seconds", COLUMN_REAL, "The time that all of it took."},
+    {0},
+};
+
+typedef struct {
+    Cell cells[G_N_ELEMENTS(run_columns) - 1];
+} RunRow;
+
+static RunRow row_of(const Run *run)
+{
+    return (RunRow){{
+        {.integer = run->id},           {.integer = run->day},
+        {.integer = run->first_day},    {.text = run->method},
+        {.real = run->epsilon},         {.integer = run->smoothing},
+        {.integer = run->min_points},   {.real = run->beta},
+        {.integer = run->days},         {.integer = run->paths},
+        {.integer = run->clusters},     {.integer = run->members},
+        {.integer = run->subtrees},     {.real = run->h_avg},
+        {.real = run->h_min},           {.real = run->s_avg},
+        {.real = run->s_max},           {.integer = run->quality_sampled},
+        {.real = run->drift},           {.text = run->reason},
+        {.integer = run->started_at},   {.real = run->load_seconds},
+        {.real = run->cluster_seconds}, {.real = run->total_seconds},
+    }};
+}
+
+json_t *runs_to_json(const Run *run)
+{
+    return row_to_json(run_columns, row_of(run).cells);
+}
+
+bool runs_choose(const Call *call, int64_t *id, GError **error)
+{
+    g_auto(Run) run = {0};
+    if (!store_load_run(call->store, call->arguments.run, &run, error))
+        return false;
+    *id = run.id;
+    return run.id || call->arguments.run == RUN_LATEST ||
+           call_refuse(error, HTTP_NOT_FOUND, "there is no run '%" G_GINT64_FORMAT "'",
+                       call->arguments.run);
+}
+
+static bool list_runs(Call *call, GError **error)
+{
+    g_autoptr(GArray) runs = store_load_runs(call->store, call->arguments.first_day,
+                                             call->arguments.last_day, 0, INT64_MAX, error);
+    for (size_t i = 0; runs && i < runs->len; i++)
+        call_add(call, row_of(&g_array_index(runs, Run, i)).cells);
+    return runs != NULL;
+}
+
+static bool show_run(Call *call, GError **error)
+{
+    int64_t id;
+    g_auto(Run) run = {0};
+    if (arguments_parse_run(call->key, &id) && !store_load_run(call->store, id, &run, error))
+        return false;
+    if (!run.id)
+        return call_refuse(error, HTTP_NOT_FOUND, "there is no run '%.80s'", call->key);
+    call_add(call, row_of(&run).cells);
+    return true;
+}
+
+static const Column acceptance_columns[] = {
+    {"accepted", COLUMN_BOOLEAN, "Always true; job_running in /v1/status tells when it is done."},
+    {0},
+};
+
+static bool start_run(Call *call, GError **error)
+{
+    const ApiDaemon *daemon = call->context->daemon;
+    if (!daemon)
+        return call_refuse(error, HTTP_UNAVAILABLE, "no daemon is running; use cleopatra analyze");
+    daemon->start_run(daemon->context);
+    call_add(call, &(Cell){.integer = true});
+    return true;
+}
+
+const Route route_runs = {
+    .method = "GET",
+    .path = "/v1/runs",
+    .summary = "The clustering runs, newest first.",
+    .shape = SHAPE_LIST,
+    .parameters = {&parameter_from, &parameter_to},
+    .columns = run_columns,
+    .handle = list_runs,
+};
+
+const Route route_run = {
+    .method = "GET",
+    .path = "/v1/runs/{id}",
+    .summary = "One run, by its id or as \"latest\".",
+    .columns = run_columns,
+    .handle = show_run,
+};
+
+const Route route_start_run = {
+    .method = "POST",
+    .path = "/v1/runs",
+    .summary = "Asks the daemon to run the job now.",
+    .columns = acceptance_columns,
+    .location = "/v1/runs/latest",
+    .handle = start_run,
+};
