@@ -104,7 +104,7 @@ static const char *find_method_end(const char *start, const char *end)
     return at > start && at - start <= METHOD_LIMIT && at < end && *at == ' ' ? at : NULL;
 }
 
-static bool is_protocol(const char *at, const char *end)
+static inline bool is_protocol(const char *at, const char *end)
 {
     return (size_t)(end - at) >= PROTOCOL_LENGTH &&
            (memcmp(at, PROTOCOL, PROTOCOL_LENGTH) == 0 ||
@@ -115,8 +115,10 @@ static bool is_protocol(const char *at, const char *end)
 static Span find_target(const char *method_end, const char *end)
 {
     const char *start = method_end;
-    while (start < end && *start == ' ' && !is_protocol(start, end))
+    while (start < end && *start == ' ')
         start++;
+    if (*start != '/' && is_protocol(start - 1, end))
+        return between(start, start);
     const char *stop = scan_any(start, end, ' ', '?', '#');
     while (stop < end && *stop == ' ' && !is_protocol(stop, end))
         stop = scan_near(stop + 1, end, ' ', '?', '#');

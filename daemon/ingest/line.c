@@ -85,7 +85,7 @@ static const char *read_time(const Line *line, const char *start, const Literal 
     return timestamp_parse(cache, (Span){start, stop - start}, &line->hit->time) ? stop : NULL;
 }
 
-static bool is_status(const char *at, const char *end)
+static inline bool is_status(const char *at, const char *end)
 {
     return end - at >= STATUS_DIGITS && scan_is_digit(at[0]) && scan_is_digit(at[1]) &&
            scan_is_digit(at[2]) && (at + STATUS_DIGITS == end || at[STATUS_DIGITS] == ' ');
@@ -257,7 +257,9 @@ static bool run_program(LineParser *parser, const Format *format, Span text, boo
     return format->quoted_extras || scan_byte(at, line.end, '"') == line.end;
 }
 
-const Format *line_parse(LineParser *parser, Span text, bool plain, Hit *hit, RejectReason *reason)
+/* Flattened, so that the state of the line stays in registers. */
+__attribute__((flatten)) const Format *line_parse(LineParser *parser, Span text, bool plain,
+                                                  Hit *hit, RejectReason *reason)
 {
     const Format *first = (const Format *)parser->formats->data;
     const Format *format = parser->last_fit;
