@@ -243,7 +243,9 @@ static bool run_program(LineParser *parser, const Format *format, Span text, boo
                         Failure *failure)
 {
     Line line = {text.data + text.length, plain, parser->scratch, hit};
-    hit->host = hit->referrer = hit->agent = span_of("");
+    hit->host = span_of("");
+    hit->referrer = span_of("");
+    hit->agent = span_of("");
     const char *at = text.data;
     for (const Step *step = format->steps, *last = step + format->step_count; step < last; step++) {
         const char *stop = read_field(parser, &line, at, step);
