@@ -22,6 +22,9 @@ bool store_history_state(Store *store, HistoryState *state, GError **error);
 /* The DayTotals of every day with a hit from `first` to `last`, oldest first. */
 GArray *store_load_days(Store *store, Day first, Day last, GError **error);
 
+/* The same for the days that have sessions. */
+GArray *store_load_observed_days(Store *store, Day first, Day last, GError **error);
+
 /* The day must have sessions. */
 Sequences *store_load_sequences(Store *store, Day day, GError **error);
 

@@ -56,5 +56,11 @@ typedef struct {
     uint32_t *counts;      /* counts[path * day_count + day]: the sessions that support the path */
 } History;
 
+/* Takes over `paths`; the counts start at 0. Each of `days` must have sessions. */
+History *history_new(PathSet *paths, const DayTotals *days, size_t day_count);
+
+/* Fills in one day, from a count per path. */
+void history_set_day(History *history, size_t day_index, const uint32_t *counts);
+
 void history_free(History *history);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(History, history_free)

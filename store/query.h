@@ -21,7 +21,10 @@ void query_bind_blob(Query *query, GBytes *value);
 /* Steps, and tells whether there is a row to read. */
 bool query_next(Query *query);
 
-/* Runs a statement that returns no rows, and readies it to be bound and run again. */
+/* Readies the query to be bound and run again. */
+void query_rewind(Query *query);
+
+/* Runs a statement that returns no rows, and rewinds it. */
 void query_run(Query *query);
 
 /* Columns count from 0. Text lasts until the next step. NULL reads as 0, NaN, NULL and NULL. */
@@ -39,3 +42,6 @@ bool query_finish(Query *query, GError **error);
 
 /* query_run, then query_finish. */
 bool query_execute(Query *query, GError **error);
+
+/* query_finish for a query that filled `rows`: returns them, or frees them and returns NULL. */
+GArray *query_finish_array(Query *query, GArray *rows, GError **error);

@@ -7,6 +7,7 @@
 typedef struct {
     uint32_t page_count;
     const char **pages;
+    uint64_t *page_ids; /* page_hash of each */
 
     uint32_t count;
     uint32_t *sessions; /* per sequence */

@@ -15,7 +15,7 @@ typedef enum {
 typedef struct {
     const char *method;
     const char *page; /* normalised: valid UTF-8 with no space or control character, or "" */
-    uint32_t page_id; /* equal for equal pages within a day; says nothing about order */
+    uint64_t page_id; /* page_hash(page) */
     RequestKind kind;
     bool robots_txt;
 } Request;

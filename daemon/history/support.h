@@ -15,5 +15,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SupportCounter, support_counter_free)
 /* Sets counts[i] for the i-th path of the set. */
 void support_counter_count(SupportCounter *counter, const Sequences *day, uint32_t *counts);
 
-/* The support of one sequence of normalised pages, tracked or not. */
+/* Calls `visit` for each distinct sequence of the day, with the number of sessions that followed
+ * it and the indexes of the paths that it supports. */
+typedef void SupportVisitor(uint32_t sessions, const uint32_t *paths, size_t path_count,
+                            void *context);
+void support_counter_match(SupportCounter *counter, const Sequences *day, SupportVisitor *visit,
+                           void *context);
+
+/* The support of one sequence of pages, tracked or not. Each is matched by page_matches. */
 uint32_t support_of(const Sequences *day, const char *const *pages, size_t page_count);

@@ -1,0 +1,32 @@
+/* The inside of a Store, for the files that open it and run its statements. */
+#pragma once
+
+#include <pthread.h>
+#include <sqlite3.h>
+
+#include "store/store.h"
+
+struct Store {
+    char *path;
+    sqlite3 *database;
+    pthread_mutex_t turn;   /* recursive: held by a query, and across a write transaction */
+    GHashTable *statements; /* SQL text to a compiled statement that is not in use */
+    int lock_file;          /* -1 for a reader */
+    VisitorKey key;
+};
+
+/* Turns the connection's last failure into an error with its remedy. Returns false. */
+bool connection_fail(Store *store, GError **error);
+
+/* Runs statements that take no values. */
+bool connection_run(Store *store, const char *sql, GError **error);
+
+/* Runs a statement that gives one number. */
+bool connection_ask(Store *store, const char *sql, int64_t *answer, GError **error);
+
+/* Refuses a file that is not ours or is too new, and for a reader one that is too old. It writes
+ * nothing. `version` is 0 for an empty database. */
+bool schema_check(Store *store, int64_t *version, GError **error);
+
+/* Creates the tables, or migrates them from `version`. */
+bool schema_upgrade(Store *store, int64_t version, GError **error);

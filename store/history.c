@@ -1,0 +1,228 @@
+#include "store/history.h"
+
+#include "store/packing.h"
+#include "store/query.h"
+
+bool store_history_state(Store *store, HistoryState *state, GError **error)
+{
+    Query *query = query_open(store, "SELECT rolled_through, rolled_at, version, has_window, "
+                                     "  window_finished, first_day, last_day, path_count, "
+                                     "  paths_left_out FROM history_state");
+    query_next(query);
+    *state = (HistoryState){.rolled_through = query_int(query, 0),
+                            .rolled_at = query_int(query, 1),
+                            .version = query_int(query, 2),
+                            .has_window = query_int(query, 3),
+                            .window_finished = query_int(query, 4),
+                            .first_day = (Day)query_int(query, 5),
+                            .last_day = (Day)query_int(query, 6),
+                            .path_count = query_int(query, 7),
+                            .paths_left_out = query_int(query, 8)};
+    return query_finish(query, error);
+}
+
+bool store_save_history_state(Store *store, const HistoryState *state, GError **error)
+{
+    Query *query = query_open(store, "UPDATE history_state SET rolled_through = ?, rolled_at = ?, "
+                                     "  version = ?, has_window = ?, window_finished = ?, "
+                                     "  first_day = ?, last_day = ?, path_count = ?, "
+                                     "  paths_left_out = ?");
+    const int64_t values[] = {state->rolled_through, state->rolled_at,       state->version,
+                              state->has_window,     state->window_finished, state->first_day,
+                              state->last_day,       state->path_count,      state->paths_left_out};
+    for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
+        query_bind_int(query, values[i]);
+    return query_execute(query, error);
+}
+
+static GArray *load_days(Store *store, Day first, Day last, int64_t fewest_sessions, GError **error)
+{
+    Query *query = query_open(store, "SELECT day, hits, page_views, sessions, bot_sessions, "
+                                     "  errors_4xx, errors_5xx FROM days "
+                                     "WHERE day BETWEEN ? AND ? AND sessions >= ? ORDER BY day");
+    query_bind_int(query, first);
+    query_bind_int(query, last);
+    query_bind_int(query, fewest_sessions);
+    GArray *days = g_array_new(FALSE, FALSE, sizeof(DayTotals));
+    while (query_next(query)) {
+        DayTotals totals = {.day = (Day)query_int(query, 0),
+                            .hits = query_int(query, 1),
+                            .page_views = query_int(query, 2),
+                            .sessions = query_int(query, 3),
+                            .bot_sessions = query_int(query, 4),
+                            .errors_4xx = query_int(query, 5),
+                            .errors_5xx = query_int(query, 6)};
+        g_array_append_val(days, totals);
+    }
+    return query_finish_array(query, days, error);
+}
+
+GArray *store_load_days(Store *store, Day first, Day last, GError **error)
+{
+    return load_days(store, first, last, 0, error);
+}
+
+GArray *store_load_observed_days(Store *store, Day first, Day last, GError **error)
+{
+    return load_days(store, first, last, 1, error);
+}
+
+static bool save_day_blob(Store *store, const char *sql, Day day, GBytes *data, GError **error)
+{
+    Query *query = query_open(store, sql);
+    query_bind_int(query, day);
+    query_bind_blob(query, data);
+    return query_execute(query, error);
+}
+
+/* `data` is NULL when the day has none, which its decoder reports as damage. */
+static bool load_day_blob(Store *store, const char *sql, Day day, GBytes **data, GError **error)
+{
+    Query *query = query_open(store, sql);
+    query_bind_int(query, day);
+    *data = query_next(query) ? query_blob(query, 0) : NULL;
+    return query_finish(query, error);
+}
+
+bool store_delete_day(Store *store, Day day, GError **error)
+{
+    Query *query = query_open(store, "DELETE FROM days WHERE day = ?");
+    query_bind_int(query, day);
+    return query_execute(query, error);
+}
+
+bool store_save_day(Store *store, const DayTotals *totals, GBytes *sequences, GError **error)
+{
+    if (!store_delete_day(store, totals->day, error))
+        return false;
+    Query *query = query_open(store, "INSERT INTO days (day, hits, page_views, sessions, "
+                                     "  bot_sessions, errors_4xx, errors_5xx) "
+                                     "VALUES (?, ?, ?, ?, ?, ?, ?)");
+    const int64_t values[] = {totals->day,       totals->hits,         totals->page_views,
+                              totals->sessions,  totals->bot_sessions, totals->errors_4xx,
+                              totals->errors_5xx};
+    for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
+        query_bind_int(query, values[i]);
+    return query_execute(query, error) &&
+           (!sequences || save_day_blob(store, "INSERT INTO day_sequences VALUES (?, ?)",
+                                        totals->day, sequences, error));
+}
+
+Sequences *store_load_sequences(Store *store, Day day, GError **error)
+{
+    g_autoptr(GBytes) data = NULL;
+    if (!load_day_blob(store, "SELECT data FROM day_sequences WHERE day = ?", day, &data, error))
+        return NULL;
+    return sequences_decode(data, error);
+}
+
+bool store_save_paths(Store *store, const PathSet *paths, GError **error)
+{
+    if (!query_execute(query_open(store, "DELETE FROM paths"), error))
+        return false;
+    Query *query =
+        query_open(store, "INSERT INTO paths VALUES (?, ?, nullif(?, -1), ?, ?, ?, ?, ?)");
+    for (size_t slot = 0; slot < paths->count; slot++) {
+        const Path *path = &paths->paths[slot];
+        g_autofree char *pages = path_set_pages(paths, slot);
+        query_bind_int(query, (int64_t)slot);
+        query_bind_int(query, (int64_t)path->id);
+        query_bind_int(query, path->parent);
+        query_bind_int(query, path->depth);
+        query_bind_text(query, pages);
+        query_bind_int(query, path->starts);
+        query_bind_int(query, path->sessions);
+        query_bind_real(query, path->degree_of_dynamic);
+        query_run(query);
+    }
+    return query_finish(query, error);
+}
+
+PathSet *store_load_paths(Store *store, GError **error)
+{
+    HistoryState state;
+    if (!store_history_state(store, &state, error))
+        return NULL;
+    g_autoptr(PathSet) set = path_set_new((size_t)state.path_count);
+    set->left_out = state.paths_left_out;
+    set->first_day = state.first_day;
+    set->last_day = state.last_day;
+    Query *query = query_open(store, "SELECT id, coalesce(parent_slot, -1), depth, pages, starts, "
+                                     "  sessions, degree_of_dynamic FROM paths ORDER BY slot");
+    size_t slot = 0;
+    for (; slot < set->count && query_next(query); slot++) {
+        const char *pages = query_text(query, 3);
+        const char *space = strrchr(pages, ' ');
+        set->paths[slot] =
+            (Path){.id = (PathId)query_int(query, 0),
+                   .parent = (int32_t)query_int(query, 1),
+                   .depth = (uint32_t)query_int(query, 2),
+                   .page = g_string_chunk_insert(set->text, space ? space + 1 : pages),
+                   .starts = query_int(query, 4),
+                   .sessions = query_int(query, 5),
+                   .degree_of_dynamic = query_real(query, 6)};
+    }
+    set->count = slot;
+    return query_finish(query, error) ? g_steal_pointer(&set) : NULL;
+}
+
+GBytes *counts_encode(const uint32_t *counts, size_t path_count)
+{
+    g_autoptr(Packer) packer = packer_new();
+    packer_add_number(packer, path_count);
+    packer_add_column32(packer, counts, path_count);
+    return packer_finish(packer);
+}
+
+bool store_save_counts(Store *store, Day day, GBytes *counts, GError **error)
+{
+    return save_day_blob(store, "REPLACE INTO day_counts VALUES (?, ?)", day, counts, error);
+}
+
+/* A day's counts by slot: at least `slots` of them. The caller frees the array. */
+static uint32_t *load_counts(Store *store, Day day, size_t slots, GError **error)
+{
+    g_autoptr(GBytes) data = NULL;
+    if (!load_day_blob(store, "SELECT data FROM day_counts WHERE day = ?", day, &data, error))
+        return NULL;
+    Unpacker unpacker;
+    unpacker_open(&unpacker, data);
+    uint32_t count = unpacker_count(&unpacker);
+    unpacker.damaged |= count < slots;
+    g_autofree uint32_t *counts = unpacker_column32(&unpacker, count);
+    return unpacker_close(&unpacker, "support counts", NULL, error) ? g_steal_pointer(&counts)
+                                                                    : NULL;
+}
+
+GArray *store_load_path_history(Store *store, size_t slot, Day first, Day last, GError **error)
+{
+    g_autoptr(GArray) days = store_load_observed_days(store, first, last, error);
+    if (!days)
+        return NULL;
+    g_autoptr(GArray) supports = g_array_new(FALSE, FALSE, sizeof(DaySupport));
+    for (guint i = 0; i < days->len; i++) {
+        const DayTotals *totals = &g_array_index(days, DayTotals, i);
+        g_autofree uint32_t *counts = load_counts(store, totals->day, slot + 1, error);
+        if (!counts)
+            return NULL;
+        DaySupport support = {totals->day, counts[slot], (uint32_t)totals->sessions};
+        g_array_append_val(supports, support);
+    }
+    return g_steal_pointer(&supports);
+}
+
+History *store_load_history(Store *store, Day first, Day last, GError **error)
+{
+    g_autoptr(GArray) days = store_load_observed_days(store, first, last, error);
+    PathSet *paths = days ? store_load_paths(store, error) : NULL;
+    if (!paths)
+        return NULL;
+    g_autoptr(History) history = history_new(paths, (DayTotals *)days->data, days->len);
+    for (size_t i = 0; i < history->day_count; i++) {
+        g_autofree uint32_t *counts = load_counts(store, history->days[i], paths->count, error);
+        if (!counts)
+            return NULL;
+        history_set_day(history, i, counts);
+    }
+    return g_steal_pointer(&history);
+}

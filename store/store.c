@@ -1,0 +1,265 @@
+#include "store/store.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sodium.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "store/connection.h"
+#include "store/query.h"
+
+#define BUSY_TIMEOUT_MS 5000
+#define HOLDER_SIZE 512
+
+/* The first two only act on a new file, and must come before its first table. */
+#define WRITER_SETUP                                                                               \
+    "PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL;"        \
+    "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA wal_autocheckpoint = 4096;"     \
+    "PRAGMA journal_size_limit = 33554432; PRAGMA secure_delete = FAST"
+
+G_DEFINE_QUARK(cleopatra_store, store_error)
+
+static bool fail_with_errno(const char *action, const char *path, GError **error)
+{
+    g_set_error(error, STORE_ERROR, STORE_ERROR_FAILED, "cannot %s %s: %s", action, path,
+                g_strerror(errno));
+    return false;
+}
+
+bool connection_fail(Store *store, GError **error)
+{
+    int code = sqlite3_errcode(store->database);
+    if (code == SQLITE_NOTADB)
+        g_set_error(error, STORE_ERROR, STORE_ERROR_DAMAGED,
+                    "%s is not a database; name another file with --db", store->path);
+    else if (code == SQLITE_CORRUPT)
+        g_set_error(error, STORE_ERROR, STORE_ERROR_DAMAGED,
+                    "%s is damaged; restore it from a backup", store->path);
+    else
+        g_set_error(error, STORE_ERROR, STORE_ERROR_FAILED, "%s: %s", store->path,
+                    sqlite3_errmsg(store->database));
+    return false;
+}
+
+bool connection_run(Store *store, const char *sql, GError **error)
+{
+    pthread_mutex_lock(&store->turn);
+    bool ok = sqlite3_exec(store->database, sql, NULL, NULL, NULL) == SQLITE_OK ||
+              connection_fail(store, error);
+    pthread_mutex_unlock(&store->turn);
+    return ok;
+}
+
+bool connection_ask(Store *store, const char *sql, int64_t *answer, GError **error)
+{
+    Query *query = query_open(store, sql);
+    *answer = query_next(query) ? query_int(query, 0) : 0;
+    return query_finish(query, error);
+}
+
+static void finalize_statement(void *statement)
+{
+    sqlite3_finalize(statement);
+}
+
+static Store *store_new(const char *path)
+{
+    Store *store = g_new0(Store, 1);
+    store->path = g_strdup(path);
+    store->lock_file = -1;
+    store->statements = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, finalize_statement);
+    pthread_mutexattr_t recursive;
+    pthread_mutexattr_init(&recursive);
+    pthread_mutexattr_settype(&recursive, PTHREAD_MUTEX_RECURSIVE);
+    pthread_mutex_init(&store->turn, &recursive);
+    pthread_mutexattr_destroy(&recursive);
+    return store;
+}
+
+void store_close(Store *store)
+{
+    if (!store)
+        return;
+    g_hash_table_unref(store->statements);
+    sqlite3_close(store->database);
+    /* The lock file stays: removing it would let two writers lock two different files. */
+    if (store->lock_file >= 0)
+        close(store->lock_file);
+    pthread_mutex_destroy(&store->turn);
+    g_free(store->path);
+    g_free(store);
+}
+
+static bool check_exists(const char *path, GError **error)
+{
+    if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
+        errno = EISDIR;
+    } else if (access(path, R_OK) == 0) {
+        return true;
+    } else if (errno == ENOENT) {
+        g_set_error(error, STORE_ERROR, STORE_ERROR_FAILED,
+                    "there is no database at %s; import or serve a log first, or name another "
+                    "with --db",
+                    path);
+        return false;
+    }
+    return fail_with_errno("open the database", path, error);
+}
+
+/* SQLite would create it readable by all. Its -wal and -shm files copy this file's mode. */
+static bool create_if_missing(const char *path, GError **error)
+{
+    int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (file >= 0)
+        close(file);
+    return file >= 0 || errno == EEXIST || fail_with_errno("create the database", path, error);
+}
+
+static bool take_lock(Store *store, GError **error)
+{
+    /* Every name of the database must lead to one lock. */
+    g_autofree char *real_path = realpath(store->path, NULL);
+    g_autofree char *path = g_strconcat(real_path ? real_path : store->path, ".lock", NULL);
+    store->lock_file = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+    if (store->lock_file < 0)
+        return fail_with_errno("open the lock file", path, error);
+    if (flock(store->lock_file, LOCK_EX | LOCK_NB) == 0)
+        return true;
+    if (errno != EWOULDBLOCK)
+        return fail_with_errno("lock", path, error);
+
+    char holder[HOLDER_SIZE] = "";
+    bool named = pread(store->lock_file, holder, sizeof holder - 1, 0) > 0;
+    g_set_error(error, STORE_ERROR, STORE_ERROR_LOCKED, "%s is being written by %s", store->path,
+                named ? holder : "another process; try again when it has ended");
+    return false;
+}
+
+void store_describe_writer(Store *store, const char *holder, const char *advice)
+{
+    g_autofree char *text = g_strdup_printf("%s (process %d); %s", holder, getpid(), advice);
+    if (ftruncate(store->lock_file, 0) != 0 || pwrite(store->lock_file, text, strlen(text), 0) < 0)
+        g_debug("a second writer will not learn who holds the lock: %s", g_strerror(errno));
+}
+
+static bool connect(Store *store, int flags, GError **error)
+{
+    /* An absolute name cannot be taken for ":memory:" or a URI. */
+    g_autofree char *folder = g_get_current_dir();
+    g_autofree char *path = g_path_is_absolute(store->path)
+                                ? g_strdup(store->path)
+                                : g_build_filename(folder, store->path, NULL);
+    if (sqlite3_open_v2(path, &store->database, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
+        return connection_fail(store, error);
+    sqlite3_busy_timeout(store->database, BUSY_TIMEOUT_MS);
+    return true;
+}
+
+static bool load_key(Store *store, GError **error)
+{
+    Query *query = query_open(store, "SELECT visitor_key FROM identity");
+    g_autoptr(GBytes) key = query_next(query) ? query_blob(query, 0) : NULL;
+    if (!query_finish(query, error))
+        return false;
+    if (!key || g_bytes_get_size(key) != sizeof store->key) {
+        g_set_error(error, STORE_ERROR, STORE_ERROR_DAMAGED,
+                    "%s has lost its key; restore it from a backup", store->path);
+        return false;
+    }
+    memcpy(&store->key, g_bytes_get_data(key, NULL), sizeof store->key);
+    return true;
+}
+
+Store *store_open_writer(const char *path, const char *holder, bool create, GError **error)
+{
+    if (sodium_init() < 0)
+        g_error("libsodium cannot start");
+    g_autoptr(Store) store = store_new(path);
+    if ((create && !create_if_missing(path, error)) || !check_exists(path, error) ||
+        !take_lock(store, error))
+        return NULL;
+    store_describe_writer(store, holder, "try again when it has ended");
+    int64_t version;
+    if (!connect(store, SQLITE_OPEN_READWRITE, error) || !schema_check(store, &version, error) ||
+        !connection_run(store, WRITER_SETUP, error) || !schema_upgrade(store, version, error) ||
+        !load_key(store, error))
+        return NULL;
+    return g_steal_pointer(&store);
+}
+
+Store *store_open_reader(const char *path, GError **error)
+{
+    g_autoptr(Store) store = store_new(path);
+    int64_t version;
+    if (!check_exists(path, error) || !connect(store, SQLITE_OPEN_READONLY, error) ||
+        !schema_check(store, &version, error) || !load_key(store, error))
+        return NULL;
+    return g_steal_pointer(&store);
+}
+
+const char *store_path(const Store *store)
+{
+    return store->path;
+}
+
+const VisitorKey *store_visitor_key(const Store *store)
+{
+    return &store->key;
+}
+
+static void roll_back(Store *store)
+{
+    if (!sqlite3_get_autocommit(store->database))
+        connection_run(store, "ROLLBACK", NULL);
+}
+
+bool store_write(Store *store, StoreDurability durability, StoreChange *change, void *context,
+                 GError **error)
+{
+    pthread_mutex_lock(&store->turn);
+    bool ok = connection_run(store, "BEGIN IMMEDIATE", error) && change(store, context, error) &&
+              connection_run(store, "COMMIT", error);
+    if (!ok)
+        roll_back(store);
+    ok = ok && (durability == STORE_LAZY || store_sync(store, error));
+    pthread_mutex_unlock(&store->turn);
+    return ok;
+}
+
+/* A commit is durable once the write-ahead log is: SQLite syncs the rest at each checkpoint. */
+bool store_sync(Store *store, GError **error)
+{
+    pthread_mutex_lock(&store->turn);
+    sqlite3_file *log = NULL;
+    sqlite3_file_control(store->database, "main", SQLITE_FCNTL_JOURNAL_POINTER, &log);
+    bool ok = !log || !log->pMethods ||
+              log->pMethods->xSync(log, SQLITE_SYNC_NORMAL) == SQLITE_OK ||
+              fail_with_errno("sync", store->path, error);
+    pthread_mutex_unlock(&store->turn);
+    return ok;
+}
+
+bool store_begin_snapshot(Store *store, GError **error)
+{
+    /* BEGIN alone takes no snapshot; the first read does. */
+    int64_t rows;
+    if (!query_execute(query_open(store, "BEGIN"), error))
+        return false;
+    if (connection_ask(store, "SELECT count(*) FROM identity", &rows, error))
+        return true;
+    store_end_snapshot(store);
+    return false;
+}
+
+void store_end_snapshot(Store *store)
+{
+    query_execute(query_open(store, "ROLLBACK"), NULL);
+}
+
+int64_t store_data_version(Store *store)
+{
+    int64_t version;
+    return connection_ask(store, "PRAGMA data_version", &version, NULL) ? version : -1;
+}
