@@ -7,9 +7,6 @@
 #include "daemon/history/options.h"
 #include "daemon/ingest/options.h"
 
-#define SETTINGS_ERROR (settings_error_quark())
-GQuark settings_error_quark(void);
-
 typedef struct {
     char **log_paths; /* files and globs */
     ParseOptions parse;
@@ -22,9 +19,8 @@ typedef struct {
     GHashTable *values; /* every key, with the text that it resolved to */
 } Settings;
 
-/* What the user asked for, as key to text, with each key and value checked. `config_file` may be
- * NULL; `assignments` are "section.key=value", or NULL. */
-GHashTable *settings_read(const char *config_file, char *const *assignments, GError **error);
+/* Fails, naming the key, when it is unknown or `text` is no value for it. */
+bool settings_check(const char *key, const char *text, GError **error);
 
 /* Resolves each key from `asked`, else from `stored`, else to its default. Either may be NULL. */
 Settings *settings_resolve(GHashTable *asked, GHashTable *stored, GError **error);
@@ -34,5 +30,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, settings_free)
 /* The keys that a database remembers, with their values. The caller unrefs the table. */
 GHashTable *settings_to_remember(const Settings *settings);
 
-/* The first key that shapes the days and has another value in `stored`, or NULL. */
+/* The first of those keys that has another value in `stored`, or none there; else NULL. */
 const char *settings_first_change(const Settings *settings, GHashTable *stored);

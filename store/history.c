@@ -84,17 +84,16 @@ static bool load_day_blob(Store *store, const char *sql, Day day, GBytes **data,
     return query_finish(query, error);
 }
 
-bool store_delete_day(Store *store, Day day, GError **error)
+bool store_delete_days(Store *store, Day first, Day last, GError **error)
 {
-    Query *query = query_open(store, "DELETE FROM days WHERE day = ?");
-    query_bind_int(query, day);
+    Query *query = query_open(store, "DELETE FROM days WHERE day BETWEEN ? AND ?");
+    query_bind_int(query, first);
+    query_bind_int(query, last);
     return query_execute(query, error);
 }
 
-bool store_save_day(Store *store, const DayTotals *totals, GBytes *sequences, GError **error)
+bool store_add_day(Store *store, const DayTotals *totals, GBytes *sequences, GError **error)
 {
-    if (!store_delete_day(store, totals->day, error))
-        return false;
     Query *query = query_open(store, "INSERT INTO days (day, hits, page_views, sessions, "
                                      "  bot_sessions, errors_4xx, errors_5xx) "
                                      "VALUES (?, ?, ?, ?, ?, ?, ?)");

@@ -48,9 +48,9 @@ History *store_load_history(Store *store, Day first, Day last, GError **error);
 
 bool store_save_history_state(Store *store, const HistoryState *state, GError **error);
 
-/* Replaces a day. `sequences` is NULL when it has no sessions. */
-bool store_save_day(Store *store, const DayTotals *totals, GBytes *sequences, GError **error);
-bool store_delete_day(Store *store, Day day, GError **error);
+/* `sequences` is NULL when the day has no sessions. */
+bool store_add_day(Store *store, const DayTotals *totals, GBytes *sequences, GError **error);
+bool store_delete_days(Store *store, Day first, Day last, GError **error);
 
 /* Replaces the tracked paths. The counts of every day must be saved anew with them. */
 bool store_save_paths(Store *store, const PathSet *paths, GError **error);

@@ -19,3 +19,9 @@ typedef struct {
     char **bot_agents;    /* text that an agent contains */
     GArray *bot_networks; /* AddressRange */
 } HistoryOptions;
+
+/* The first day of the window that ends at `last_day`. */
+static inline Day history_window_start(const HistoryOptions *options, Day last_day)
+{
+    return last_day - (Day)options->window + 1;
+}

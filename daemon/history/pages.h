@@ -13,8 +13,9 @@ typedef struct {
 PageRewrite *page_rewrite_parse(const char *text, GError **error);
 void page_rewrite_free(PageRewrite *rewrite);
 
-/* Sets `page` to the normalised name of `path` on `host`. */
-void page_normalise(const HistoryOptions *options, Span host, Span path, GString *page);
+/* Sets `page` to the name that a request has in the history, and tells what kind it is. */
+RequestKind page_of_request(const HistoryOptions *options, const char *method, Span host, Span path,
+                            GString *page);
 
 /* The normalised name of a page as a user typed it, with or without a host. A name from the
  * history stays as it is. The caller frees it. */
@@ -25,5 +26,3 @@ const char *page_path(const char *page);
 
 /* Whether `page` fits `glob`, where * is any text. A glob that starts with / fits any host. */
 bool page_matches(const char *glob, const char *page);
-
-RequestKind page_request_kind(const HistoryOptions *options, const char *method, const char *page);

@@ -56,3 +56,28 @@ void parallel_for(size_t count, ParallelTask *task, void *context)
     for (unsigned i = 1; i < started; i++)
         pthread_join(workers[i].thread, NULL);
 }
+
+typedef struct {
+    ParallelAttempt *attempt;
+    void *context;
+    atomic_bool failed;
+    GError *error; /* set by the task that failed first */
+} Attempts;
+
+static void run_attempt(size_t index, unsigned worker, void *context)
+{
+    Attempts *attempts = context;
+    g_autoptr(GError) error = NULL;
+    if (!attempts->failed && !attempts->attempt(index, worker, attempts->context, &error) &&
+        !atomic_exchange(&attempts->failed, true))
+        attempts->error = g_steal_pointer(&error);
+}
+
+bool parallel_try(size_t count, ParallelAttempt *attempt, void *context, GError **error)
+{
+    Attempts attempts = {.attempt = attempt, .context = context};
+    parallel_for(count, run_attempt, &attempts);
+    if (attempts.error)
+        g_propagate_error(error, attempts.error);
+    return !attempts.failed;
+}

@@ -1,7 +1,8 @@
 /* Spreads independent tasks over the cores. */
 #pragma once
 
-#include <stddef.h>
+#include <glib.h>
+#include <stdbool.h>
 
 /* The cores that this process may use; CLEOPATRA_THREADS overrides it. At least 1. */
 unsigned parallel_workers(void);
@@ -12,3 +13,7 @@ typedef void ParallelTask(size_t index, unsigned worker, void *context);
 /* Runs task(0) up to task(count - 1), started in that order, and returns when all have ended.
  * The calling thread is worker 0. */
 void parallel_for(size_t count, ParallelTask *task, void *context);
+
+/* The same for tasks that can fail: after a failure no more are started, and its error is given. */
+typedef bool ParallelAttempt(size_t index, unsigned worker, void *context, GError **error);
+bool parallel_try(size_t count, ParallelAttempt *attempt, void *context, GError **error);

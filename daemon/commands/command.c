@@ -1,0 +1,100 @@
+#include "daemon/commands/command.h"
+
+#include "daemon/config.h"
+#include "store/remembered.h"
+
+#define DEFAULT_DATABASE "cleopatra.db"
+
+bool invocation_misused(GError **error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_propagate_error(error,
+                      g_error_new_valist(G_OPTION_ERROR, G_OPTION_ERROR_FAILED, format, arguments));
+    va_end(arguments);
+    return false;
+}
+
+static bool read_settings(Invocation *invocation, const char *config, char **assignments,
+                          GError **error)
+{
+    invocation->asked = config_new();
+    if (config && !config_read_file(invocation->asked, config, error))
+        return false;
+    for (; assignments && *assignments; assignments++) {
+        g_autoptr(GError) cause = NULL;
+        if (!config_assign(invocation->asked, *assignments, &cause))
+            return invocation_misused(error, "--set: %s", cause->message);
+    }
+    invocation->settings = settings_resolve(invocation->asked, NULL, error);
+    return invocation->settings != NULL;
+}
+
+bool invocation_parse(Invocation *invocation, const GOptionEntry *own, GError **error)
+{
+    const Command *command = invocation->command;
+    g_autofree char *config = NULL;
+    g_auto(GStrv) assignments = NULL;
+    /* File names are taken as bytes, so that no locale can refuse or change them. */
+    const GOptionEntry common[] = {
+        {"db", 0, 0, G_OPTION_ARG_FILENAME, &invocation->database,
+         "The database (default " DEFAULT_DATABASE ")", "FILE"},
+        {"config", 0, 0, G_OPTION_ARG_FILENAME, &config, "Read settings from this file", "FILE"},
+        {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &assignments,
+         "Change one setting; may be repeated", "SECTION.KEY=VALUE"},
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &invocation->arguments, NULL, NULL},
+        G_OPTION_ENTRY_NULL,
+    };
+    g_autoptr(GOptionContext) context = g_option_context_new(command->arguments);
+    g_option_context_set_summary(context, command->summary);
+    g_autofree char *examples = g_strconcat("Examples:\n", command->examples, NULL);
+    g_option_context_set_description(context, examples);
+    if (own)
+        g_option_context_add_main_entries(context, own, NULL);
+    g_option_context_add_main_entries(context, common, NULL);
+    if (!g_option_context_parse_strv(context, &invocation->argv, error))
+        return false;
+
+    if (!invocation->arguments)
+        invocation->arguments = g_new0(char *, 1);
+    invocation->argument_count = g_strv_length(invocation->arguments);
+    if (!invocation->database)
+        invocation->database = g_strdup(DEFAULT_DATABASE);
+    return read_settings(invocation, config, assignments, error);
+}
+
+/* A reader cannot re-derive the history, so it takes the settings that the history was made with.
+ */
+static void defer_to_stored(GHashTable *asked, GHashTable *stored)
+{
+    GHashTableIter iterator;
+    void *key, *value;
+    g_hash_table_iter_init(&iterator, stored);
+    while (g_hash_table_iter_next(&iterator, &key, &value)) {
+        const char *wanted = g_hash_table_lookup(asked, key);
+        if (wanted && strcmp(wanted, value) != 0)
+            g_warning("the history was derived with %s = %s; analyze, import or serve would derive "
+                      "it again with %s",
+                      (char *)key, (char *)value, wanted);
+        g_hash_table_remove(asked, key);
+    }
+}
+
+bool invocation_open(Invocation *invocation, OpenMode mode, GError **error)
+{
+    invocation->store = mode == OPEN_TO_READ
+                            ? store_open_reader(invocation->database, error)
+                            : store_open_writer(invocation->database, g_get_prgname(),
+                                                mode == OPEN_OR_CREATE, error);
+    g_autoptr(GHashTable) stored =
+        invocation->store ? store_load_settings(invocation->store, error) : NULL;
+    if (!stored)
+        return false;
+    if (g_hash_table_size(stored) == 0)
+        return true;
+    if (mode == OPEN_TO_READ)
+        defer_to_stored(invocation->asked, stored);
+    settings_free(invocation->settings);
+    invocation->settings = settings_resolve(invocation->asked, stored, error);
+    return invocation->settings != NULL;
+}

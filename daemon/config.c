@@ -1,0 +1,98 @@
+#include "daemon/config.h"
+
+#include <string.h>
+
+#include "daemon/setting_types.h"
+#include "daemon/settings.h"
+
+/* What INI files hold and GKeyFile does not take: a BOM, comments that start with a semicolon,
+ * and a comment after a value. */
+#define NOT_FOR_GKEYFILE "\\A\\xEF\\xBB\\xBF(?:[ \\t]*;.*)?|^[ \\t]*;.*|[ \\t]+#(?:[ \\t].*)?$"
+
+GHashTable *config_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+}
+
+/* A value may stand in one pair of quotes. */
+static char *unquote(const char *value)
+{
+    char *text = g_strstrip(g_strdup(value));
+    size_t length = strlen(text);
+    if (length >= 2 && (*text == '"' || *text == '\'') &&
+        strchr(text + 1, *text) == text + length - 1) {
+        memmove(text, text + 1, length - 2);
+        text[length - 2] = '\0';
+    }
+    return text;
+}
+
+static bool put(GHashTable *asked, const char *name, const char *value, bool replace,
+                GError **error)
+{
+    g_autofree char *key = g_strstrip(g_ascii_strdown(name, -1));
+    g_autofree char *text = unquote(value);
+    if (!replace && g_hash_table_contains(asked, key)) {
+        g_set_error(error, SETTINGS_ERROR, 0, "%s is set twice; put a list's items on one line",
+                    key);
+        return false;
+    }
+    if (!settings_check(key, text, error))
+        return false;
+    g_hash_table_insert(asked, g_steal_pointer(&key), g_steal_pointer(&text));
+    return true;
+}
+
+static bool read_section(GHashTable *asked, GKeyFile *file, const char *section, GError **error)
+{
+    g_auto(GStrv) keys = g_key_file_get_keys(file, section, NULL, NULL);
+    g_autofree char *prefix = g_strstrip(g_strdup(section));
+    for (char **key = keys; *key; key++) {
+        g_autofree char *name = g_strconcat(prefix, ".", *key, NULL);
+        g_autofree char *value = g_key_file_get_value(file, section, *key, NULL);
+        if (!put(asked, name, value, false, error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_ini(GHashTable *asked, const char *content, size_t size, GError **error)
+{
+    if (!g_utf8_validate_len(content, size, NULL) && memchr(content, '\0', size)) {
+        g_set_error(error, SETTINGS_ERROR, 0, "this is not plain text; save it as UTF-8");
+        return false;
+    }
+    g_autoptr(GRegex) extras = g_regex_new(
+        NOT_FOR_GKEYFILE, G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_NEWLINE_ANYCRLF, 0, NULL);
+    g_autofree char *text = g_regex_replace_literal(extras, content, (gssize)size, 0, "", 0, error);
+    g_autoptr(GKeyFile) file = g_key_file_new();
+    if (!text || !g_key_file_load_from_data(file, text, strlen(text), G_KEY_FILE_NONE, error))
+        return false;
+    g_auto(GStrv) sections = g_key_file_get_groups(file, NULL);
+    for (char **section = sections; *section; section++)
+        if (!read_section(asked, file, *section, error))
+            return false;
+    return true;
+}
+
+bool config_read_file(GHashTable *asked, const char *path, GError **error)
+{
+    g_autofree char *content = NULL;
+    size_t size;
+    if (!g_file_get_contents(path, &content, &size, error))
+        return false;
+    if (read_ini(asked, content, size, error))
+        return true;
+    g_prefix_error(error, "%s: ", path);
+    return false;
+}
+
+bool config_assign(GHashTable *asked, const char *assignment, GError **error)
+{
+    g_auto(GStrv) parts = g_strsplit(assignment, "=", 2);
+    if (g_strv_length(parts) == 2)
+        return put(asked, parts[0], parts[1], true, error);
+    g_set_error(error, SETTINGS_ERROR, 0, "\"%s\" is not of the form section.key=value",
+                assignment);
+    return false;
+}

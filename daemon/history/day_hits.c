@@ -1,0 +1,243 @@
+#include "daemon/history/day_hits.h"
+
+#include <stdlib.h>
+
+/* A partition costs about 70 bytes a hit, and 100 more where every URL is new. */
+#define PARTITION_HITS (1u << 20)
+
+/* Past this many, the names of earlier days are forgotten. */
+#define KEPT_NAMES (1u << 17)
+
+/* The next day usually needs a block or two of this one. */
+#define KEPT_BLOCKS 4
+
+#define UNSEEN UINT32_MAX
+
+/* A decoded block, and the reader's numbers for its dictionary entries, found at first use. */
+typedef struct {
+    GBytes *data;
+    Block *block;
+    uint32_t *agents;
+    uint32_t *requests;
+    uint32_t *referrers;
+} OpenBlock;
+
+static uint32_t *new_unseen(size_t count)
+{
+    return memset(g_new(uint32_t, count + 1), 0xff, count * sizeof(uint32_t));
+}
+
+static void close_block(void *pointer)
+{
+    OpenBlock *open = pointer;
+    g_bytes_unref(open->data);
+    block_free(open->block);
+    g_free(open->agents);
+    g_free(open->requests);
+    g_free(open->referrers);
+    g_free(open);
+}
+
+static OpenBlock *open_block(DayHits *day, const StoredBlock *stored, GError **error)
+{
+    for (guint i = 0; i < day->open_blocks->len; i++) {
+        OpenBlock *open = day->open_blocks->pdata[i];
+        if (stored->data && g_bytes_equal(open->data, stored->data))
+            return open;
+    }
+    Block *block = block_decode(stored->data, error);
+    if (!block)
+        return NULL;
+    if (day->open_blocks->len == KEPT_BLOCKS)
+        g_ptr_array_remove_index(day->open_blocks, 0);
+    OpenBlock *open = g_new(OpenBlock, 1);
+    *open = (OpenBlock){g_bytes_ref(stored->data), block, new_unseen(block->agent_count),
+                        new_unseen(block->request_count), new_unseen(block->referrer_count)};
+    g_ptr_array_add(day->open_blocks, open);
+    return open;
+}
+
+void day_hits_init(DayHits *day, const HistoryOptions *options)
+{
+    *day = (DayHits){.streams = g_array_new(FALSE, FALSE, sizeof(DayStream)),
+                     .visitors = g_array_new(FALSE, FALSE, sizeof(DayVisitor)),
+                     .open_blocks = g_ptr_array_new_with_free_func(close_block)};
+    names_init(&day->names, options);
+    id_map_init(&day->hashes);
+}
+
+void day_hits_destroy(DayHits *day)
+{
+    names_destroy(&day->names);
+    id_map_destroy(&day->hashes);
+    g_array_unref(day->streams);
+    g_array_unref(day->visitors);
+    g_ptr_array_unref(day->open_blocks);
+    g_free(day->hits);
+    g_free(day->unsorted);
+    g_free(day->owners);
+}
+
+uint32_t day_hits_partitions(const GArray *blocks)
+{
+    uint64_t hits = 0;
+    for (guint i = 0; i < blocks->len; i++)
+        hits += g_array_index(blocks, StoredBlock, i).hit_count;
+    return (uint32_t)(hits / PARTITION_HITS + 1);
+}
+
+static void reserve(DayHits *day, size_t more)
+{
+    if (day->count + more <= day->capacity)
+        return;
+    day->capacity = day->count + more + day->count / 4;
+    day->unsorted = g_renew(SessionHit, day->unsorted, day->capacity);
+    day->owners = g_renew(uint32_t, day->owners, day->capacity);
+    g_free(day->hits);
+    day->hits = g_new(SessionHit, day->capacity);
+}
+
+static uint32_t add_visitor(DayHits *day, OpenBlock *open, const Visitor *visitor)
+{
+    uint32_t number = id_map_intern(&day->hashes, visitor->hash);
+    if (number == day->visitors->len) {
+        uint32_t *agent = &open->agents[visitor->agent];
+        if (*agent == UNSEEN)
+            *agent = names_add_agent(&day->names, open->block->agents[visitor->agent]);
+        DayVisitor added = {visitor->network, *agent, 0};
+        g_array_append_val(day->visitors, added);
+    }
+    return number;
+}
+
+static void add_hit(DayHits *day, OpenBlock *open, uint32_t row, SessionHit hit, uint32_t visitor)
+{
+    const Block *block = open->block;
+    uint32_t *request = &open->requests[block->request[row]];
+    if (*request == UNSEEN)
+        *request = names_add_request(&day->names, block->requests[block->request[row]]);
+    uint32_t *referrer = &open->referrers[block->referrer[row]];
+    if (*referrer == UNSEEN)
+        *referrer = names_add_referrer(&day->names, block->referrers[block->referrer[row]]);
+    hit.request = *request;
+    hit.referrer = *referrer;
+    hit.bytes = block->bytes[row];
+    hit.status = block->status[row];
+    hit.page_view = g_array_index(day->names.described, Request, *request).kind == REQUEST_PAGE &&
+                    (hit.status / 100 == 2 || hit.status == 304);
+    day->unsorted[day->count] = hit;
+    day->owners[day->count++] = visitor;
+    g_array_index(day->visitors, DayVisitor, visitor).end++;
+}
+
+static void add_block(DayHits *day, OpenBlock *open, TimeRange range, uint32_t partition,
+                      uint32_t partitions)
+{
+    const Block *block = open->block;
+    reserve(day, block->hit_count);
+    g_autofree uint32_t *visitors = new_unseen(block->visitor_count);
+    uint32_t stream_number = day->streams->len - 1;
+    DayStream stream = g_array_index(day->streams, DayStream, stream_number);
+    for (uint32_t row = 0; row < block->hit_count; row++) {
+        if (block->time[row] < range.first || block->time[row] > range.last)
+            continue;
+        SessionHit hit = {.second = (uint32_t)(block->time[row] - range.first),
+                          .position = stream.end_position++,
+                          .stream = stream_number};
+        stream.first_second = MIN(stream.first_second, hit.second);
+        stream.last_second = MAX(stream.last_second, hit.second);
+        uint32_t *visitor = &visitors[block->visitor[row]];
+        if (*visitor == UNSEEN) {
+            const Visitor *stored = &block->visitors[block->visitor[row]];
+            if (((stored->hash >> 32) * partitions) >> 32 != partition)
+                continue;
+            *visitor = add_visitor(day, open, stored);
+        }
+        add_hit(day, open, row, hit, *visitor);
+    }
+    g_array_index(day->streams, DayStream, stream_number) = stream;
+}
+
+static void begin_stream(DayHits *day, const StoredBlock *stored)
+{
+    guint count = day->streams->len;
+    uint32_t position = count ? g_array_index(day->streams, DayStream, count - 1).end_position : 0;
+    DayStream stream = {stored->stream_span, UINT32_MAX, 0, position, position};
+    g_array_append_val(day->streams, stream);
+}
+
+static int compare_times(const void *a, const void *b)
+{
+    const SessionHit *left = a, *right = b;
+    if (left->second != right->second)
+        return left->second < right->second ? -1 : 1;
+    return (left->position > right->position) - (left->position < right->position);
+}
+
+static void sort_by_time(SessionHit *hits, size_t count)
+{
+    for (size_t i = 1; i < count; i++) {
+        if (hits[i].second < hits[i - 1].second) {
+            qsort(hits, count, sizeof *hits, compare_times);
+            return;
+        }
+    }
+}
+
+/* A counting sort: each visitor's `end` comes in as its number of hits. */
+static void group_by_visitor(DayHits *day)
+{
+    DayVisitor *visitors = (DayVisitor *)day->visitors->data;
+    uint32_t start = 0;
+    for (guint i = 0; i < day->visitors->len; i++) {
+        uint32_t count = visitors[i].end;
+        visitors[i].end = start;
+        start += count;
+    }
+    for (size_t i = 0; i < day->count; i++)
+        day->hits[visitors[day->owners[i]].end++] = day->unsorted[i];
+    for (guint i = 0; i < day->visitors->len; i++) {
+        size_t count;
+        SessionHit *hits = day_hits_of(day, i, &count);
+        sort_by_time(hits, count);
+    }
+}
+
+static void empty(DayHits *day)
+{
+    if (names_count(&day->names) > KEPT_NAMES) {
+        const HistoryOptions *options = day->names.options;
+        names_destroy(&day->names);
+        names_init(&day->names, options);
+        g_ptr_array_set_size(day->open_blocks, 0);
+    }
+    g_array_set_size(day->streams, 0);
+    g_array_set_size(day->visitors, 0);
+    id_map_clear(&day->hashes);
+    day->count = 0;
+}
+
+bool day_hits_load(DayHits *day, const GArray *blocks, TimeRange range, uint32_t partition,
+                   uint32_t partitions, GError **error)
+{
+    empty(day);
+    for (guint i = 0; i < blocks->len; i++) {
+        const StoredBlock *stored = &g_array_index(blocks, StoredBlock, i);
+        OpenBlock *open = open_block(day, stored, error);
+        if (!open)
+            return false;
+        if (i == 0 || stored->stream != stored[-1].stream)
+            begin_stream(day, stored);
+        add_block(day, open, range, partition, partitions);
+    }
+    group_by_visitor(day);
+    return true;
+}
+
+SessionHit *day_hits_of(const DayHits *day, uint32_t visitor, size_t *count)
+{
+    const DayVisitor *visitors = (const DayVisitor *)day->visitors->data;
+    uint32_t start = visitor ? visitors[visitor - 1].end : 0;
+    *count = visitors[visitor].end - start;
+    return day->hits + start;
+}

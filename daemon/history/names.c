@@ -1,0 +1,86 @@
+#include "daemon/history/names.h"
+
+#include "daemon/history/pages.h"
+#include "daemon/history/robots.h"
+#include "store/block.h"
+#include "store/path.h"
+
+#define TEXT_CHUNK 16384
+
+void names_init(Names *names, const HistoryOptions *options)
+{
+    *names = (Names){.options = options,
+                     .described = g_array_new(FALSE, FALSE, sizeof(Request)),
+                     .referrer_texts = g_ptr_array_new(),
+                     .declared = g_array_new(FALSE, FALSE, sizeof(bool)),
+                     .text = g_string_chunk_new(TEXT_CHUNK),
+                     .scratch = g_string_new(NULL)};
+    dictionary_init(&names->requests);
+    dictionary_init(&names->referrers);
+    dictionary_init(&names->agents);
+}
+
+void names_destroy(Names *names)
+{
+    dictionary_destroy(&names->requests);
+    dictionary_destroy(&names->referrers);
+    dictionary_destroy(&names->agents);
+    g_array_unref(names->described);
+    g_ptr_array_unref(names->referrer_texts);
+    g_array_unref(names->declared);
+    g_string_chunk_free(names->text);
+    g_string_free(names->scratch, TRUE);
+}
+
+size_t names_count(const Names *names)
+{
+    return (size_t)names->requests.count + names->referrers.count + names->agents.count;
+}
+
+static Request describe(Names *names, Span stored)
+{
+    Span method, host, path;
+    block_split_request(stored, &method, &host, &path);
+    GString *scratch = g_string_truncate(names->scratch, 0);
+    g_string_append_len(scratch, method.data, (gssize)method.length);
+    Request request = {.method = g_string_chunk_insert_const(names->text, scratch->str)};
+    request.kind = page_of_request(names->options, request.method, host, path, scratch);
+    /* Most pages are stored just as they are named, with a NUL after them. */
+    request.page = span_equal(path, (Span){scratch->str, scratch->len})
+                       ? path.data
+                       : g_string_chunk_insert(names->text, scratch->str);
+    request.page_id = page_hash(request.page);
+    request.robots_txt = strcmp(page_path(request.page), "/robots.txt") == 0;
+    return request;
+}
+
+uint32_t names_add_request(Names *names, Span request)
+{
+    uint32_t number = dictionary_intern(&names->requests, request);
+    if (number == names->described->len) {
+        Request described = describe(names, names->requests.entries[number]);
+        g_array_append_val(names->described, described);
+    }
+    return number;
+}
+
+uint32_t names_add_referrer(Names *names, Span referrer)
+{
+    uint32_t number = dictionary_intern(&names->referrers, referrer);
+    if (number == names->referrer_texts->len)
+        g_ptr_array_add(names->referrer_texts, (char *)names->referrers.entries[number].data);
+    return number;
+}
+
+uint32_t names_add_agent(Names *names, Span agent)
+{
+    uint32_t number = dictionary_intern(&names->agents, agent);
+    if (number == names->declared->len) {
+        const char *text = names->agents.entries[number].data;
+        bool declared = robots_declared(text);
+        for (char **listed = names->options->bot_agents; *listed && !declared; listed++)
+            declared = strcasestr(text, *listed) != NULL;
+        g_array_append_val(names->declared, declared);
+    }
+    return number;
+}

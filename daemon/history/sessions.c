@@ -1,0 +1,123 @@
+#include "daemon/history/sessions.h"
+
+#include "daemon/history/merge.h"
+
+/* No person views more pages than this in one session. */
+#define HUMAN_PAGE_VIEWS 10000
+
+struct SessionReader {
+    const HistoryOptions *options;
+    DayHits day;
+};
+
+SessionReader *session_reader_new(const HistoryOptions *options)
+{
+    SessionReader *reader = g_new(SessionReader, 1);
+    reader->options = options;
+    day_hits_init(&reader->day, options);
+    return reader;
+}
+
+void session_reader_free(SessionReader *reader)
+{
+    if (!reader)
+        return;
+    day_hits_destroy(&reader->day);
+    g_free(reader);
+}
+
+TimeRange session_reader_day_range(const SessionReader *reader, Day day)
+{
+    const Calendar *calendar = reader->options->calendar;
+    return (TimeRange){calendar_day_start(calendar, day),
+                       calendar_day_start(calendar, day + 1) - 1};
+}
+
+static bool is_listed_network(const GArray *ranges, Network network)
+{
+    for (guint i = 0; i < ranges->len; i++)
+        if (address_range_meets(&g_array_index(ranges, AddressRange, i), network))
+            return true;
+    return false;
+}
+
+/* Fills in the session that begins at `hits`, which has `count` of the visitor's hits left. */
+static void cut_session(Session *session, const SessionHit *hits, size_t count, int64_t gap)
+{
+    bool robots_txt = false;
+    size_t length = 0, page_views = 0;
+    do {
+        robots_txt |= session->requests[hits[length].request].robots_txt;
+        page_views += hits[length].page_view;
+        length++;
+    } while (length < count && gap > 0 && hits[length].second - hits[length - 1].second <= gap);
+    session->hits = hits;
+    session->hit_count = length;
+    session->page_views = page_views;
+    session->bot = session->declared || robots_txt || page_views > HUMAN_PAGE_VIEWS;
+}
+
+/* `session` comes with its day filled in. */
+static void visit_loaded(SessionReader *reader, Overlap *overlap, Session session,
+                         SessionVisitor *visit, void *context)
+{
+    const DayHits *day = &reader->day;
+    session.requests = (const Request *)day->names.described->data;
+    session.referrers = (const char *const *)day->names.referrer_texts->pdata;
+    for (uint32_t i = 0; i < day->visitors->len; i++) {
+        const DayVisitor *visitor = &g_array_index(day->visitors, DayVisitor, i);
+        session.visitor = day->hashes.ids[i];
+        session.network = visitor->network;
+        session.agent = day->names.agents.entries[visitor->agent].data;
+        session.declared = g_array_index(day->names.declared, bool, visitor->agent) ||
+                           is_listed_network(reader->options->bot_networks, visitor->network);
+        size_t count;
+        SessionHit *hits = day_hits_of(day, i, &count);
+        if (overlap)
+            count = merge_streams(overlap, day, hits, count);
+        for (size_t done = 0; done < count; done += session.hit_count) {
+            cut_session(&session, hits + done, count - done, reader->options->session_gap);
+            visit(&session, context);
+        }
+    }
+}
+
+static void observe_loaded(const DayHits *day, Overlap *overlap)
+{
+    for (uint32_t i = 0; i < day->visitors->len; i++) {
+        size_t count;
+        const SessionHit *hits = day_hits_of(day, i, &count);
+        overlap_observe(overlap, hits, count);
+    }
+}
+
+bool session_reader_read(SessionReader *reader, Day day, const GArray *blocks,
+                         SessionVisitor *visit, void *context, GError **error)
+{
+    TimeRange range = session_reader_day_range(reader, day);
+    uint32_t partitions = day_hits_partitions(blocks);
+    uint32_t loaded = 0;
+    if (!day_hits_load(&reader->day, blocks, range, loaded, partitions, error))
+        return false;
+
+    /* The evidence must be whole before any hit is dropped. The second round starts at the
+     * partition that is still loaded, so a day that fits in memory is loaded once. */
+    g_autoptr(Overlap) overlap = overlap_new(reader->day.streams);
+    if (overlap) {
+        observe_loaded(&reader->day, overlap);
+        while (loaded + 1 < partitions) {
+            if (!day_hits_load(&reader->day, blocks, range, ++loaded, partitions, error))
+                return false;
+            observe_loaded(&reader->day, overlap);
+        }
+        overlap_decide(overlap);
+    }
+    for (uint32_t i = 0; i < partitions; i++) {
+        if (i > 0 && !day_hits_load(&reader->day, blocks, range, (loaded + i) % partitions,
+                                    partitions, error))
+            return false;
+        visit_loaded(reader, overlap, (Session){.day = day, .day_start = range.first}, visit,
+                     context);
+    }
+    return true;
+}

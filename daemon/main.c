@@ -1,0 +1,97 @@
+#include <errno.h>
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "daemon/commands/command.h"
+
+#define EXIT_USAGE 2
+
+static const Command *const commands[] = {
+    &command_serve, &command_import, &command_analyze, &command_get, &command_export,
+};
+
+static void print_usage(FILE *out)
+{
+    fputs("Usage: cleopatra COMMAND [OPTION...]\n\n"
+          "Follows web server logs, and finds the visitor paths that rise and fall together.\n\n"
+          "Commands:\n",
+          out);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        fprintf(out, "  %-9s %.*s\n", commands[i]->name, (int)strcspn(commands[i]->summary, "\n"),
+                commands[i]->summary);
+    fputs("\n\"cleopatra COMMAND --help\" shows a command's options, with examples.\n", out);
+}
+
+/* A message may quote a file name or a log, so no control character gets through. */
+static void print_message(const char *prefix, const char *message)
+{
+    g_autofree char *text = g_utf8_make_valid(message, -1);
+    g_autoptr(GString) line = g_string_new(prefix);
+    for (const char *at = text; *at; at = g_utf8_next_char(at)) {
+        gunichar character = g_utf8_get_char(at);
+        g_string_append_unichar(line, g_unichar_iscntrl(character) ? '?' : character);
+    }
+    fprintf(stderr, "%s\n", line->str);
+}
+
+static void log_message(const char *domain G_GNUC_UNUSED, GLogLevelFlags level, const char *message,
+                        void *context G_GNUC_UNUSED)
+{
+    if (level & (G_LOG_LEVEL_ERROR | G_LOG_LEVEL_CRITICAL))
+        print_message("cleopatra: internal error: ", message);
+    else if (level & G_LOG_LEVEL_WARNING)
+        print_message("cleopatra: warning: ", message);
+    else if (level & G_LOG_LEVEL_MESSAGE)
+        print_message("cleopatra: ", message);
+}
+
+static bool flush_output(GError **error)
+{
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return true;
+    g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(errno), "cannot write the output: %s",
+                g_strerror(errno));
+    return false;
+}
+
+static int run(const Command *command, char **argv)
+{
+    g_autofree char *name = g_strconcat("cleopatra ", command->name, NULL);
+    g_set_prgname(name);
+    Invocation invocation = {.command = command, .argv = g_strdupv(argv)};
+    g_autoptr(GError) error = NULL;
+    bool ok = command->run(&invocation, &error) && flush_output(&error);
+    if (error)
+        print_message("cleopatra: ", error->message);
+
+    store_close(invocation.store);
+    settings_free(invocation.settings);
+    g_clear_pointer(&invocation.asked, g_hash_table_unref);
+    g_free(invocation.database);
+    g_strfreev(invocation.arguments);
+    g_strfreev(invocation.argv);
+    if (ok)
+        return EXIT_SUCCESS;
+    return error && error->domain == G_OPTION_ERROR ? EXIT_USAGE : EXIT_FAILURE;
+}
+
+int main(int argc, char **argv)
+{
+    /* Text is UTF-8 and numbers have a point, whatever the user's locale. */
+    setlocale(LC_CTYPE, "C.UTF-8");
+    g_log_set_default_handler(log_message, NULL);
+    if (argc < 2) {
+        print_usage(stderr);
+        return EXIT_USAGE;
+    }
+    if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, argv[1])) {
+        print_usage(stdout);
+        return EXIT_SUCCESS;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        if (strcmp(argv[1], commands[i]->name) == 0)
+            return run(commands[i], argv + 1);
+    g_message("there is no command \"%s\"; \"cleopatra --help\" lists them", argv[1]);
+    return EXIT_USAGE;
+}

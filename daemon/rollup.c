@@ -1,0 +1,230 @@
+/* Everything is worked out in memory and published at once, so readers never see days that
+ * disagree with the paths or the settings, and a crash leaves the roll-up before. */
+#include "daemon/rollup.h"
+
+#include "daemon/history/tracked.h"
+#include "daemon/math/parallel.h"
+#include "daemon/rollup_days.h"
+#include "store/blocks.h"
+#include "store/history.h"
+#include "store/remembered.h"
+
+typedef struct {
+    Store *store;
+    const Settings *settings;
+    bool from_scratch; /* a setting has changed: nothing that was derived is kept */
+    HistoryState state;
+    GArray *rebuilt;  /* RebuiltDay */
+    GArray *observed; /* the DayTotals of all days with sessions, as they will be */
+    History *window;  /* NULL when the tracked paths stay as they are */
+    GBytes **counts;  /* per observed day; NULL where the stored counts stay */
+} Rollup;
+
+static void rollup_clear(Rollup *rollup)
+{
+    for (guint i = 0; rollup->counts && i < rollup->observed->len; i++)
+        g_bytes_unref(rollup->counts[i]);
+    g_free(rollup->counts);
+    history_free(rollup->window);
+    g_clear_pointer(&rollup->observed, g_array_unref);
+    g_clear_pointer(&rollup->rebuilt, g_array_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rollup, rollup_clear)
+
+static Sequences *load_stored(void *store, Day day, GError **error)
+{
+    return store_load_sequences(store, day, error);
+}
+
+static Sequences *load_newest(void *context, Day day, GError **error)
+{
+    const Rollup *rollup = context;
+    const RebuiltDay *rebuilt = rollup_find_day(rollup->rebuilt, day);
+    return rebuilt ? sequences_decode(rebuilt->sequences, error)
+                   : load_stored(rollup->store, day, error);
+}
+
+static int compare_days(const void *a, const void *b)
+{
+    return ((const DayTotals *)a)->day - ((const DayTotals *)b)->day;
+}
+
+static bool list_observed_days(Rollup *rollup, GError **error)
+{
+    g_autoptr(GArray) stored = store_load_observed_days(rollup->store, DAY_MIN, DAY_MAX, error);
+    if (!stored)
+        return false;
+    rollup->observed = g_array_new(FALSE, FALSE, sizeof(DayTotals));
+    for (guint i = 0; i < stored->len && !rollup->from_scratch; i++)
+        if (!rollup_find_day(rollup->rebuilt, g_array_index(stored, DayTotals, i).day))
+            g_array_append_val(rollup->observed, g_array_index(stored, DayTotals, i));
+    for (guint i = 0; i < rollup->rebuilt->len; i++)
+        if (g_array_index(rollup->rebuilt, RebuiltDay, i).sequences)
+            g_array_append_val(rollup->observed,
+                               g_array_index(rollup->rebuilt, RebuiltDay, i).totals);
+    g_array_sort(rollup->observed, compare_days);
+    rollup->counts = g_new0(GBytes *, rollup->observed->len + 1);
+    return true;
+}
+
+/* How many of the observed days lie before `day`. */
+static size_t days_before(const Rollup *rollup, Day day)
+{
+    size_t count = rollup->observed->len;
+    while (count > 0 && g_array_index(rollup->observed, DayTotals, count - 1).day >= day)
+        count--;
+    return count;
+}
+
+/* Moves the window to the newest finished day, or to today while there is none. Tells whether
+ * the tracked paths must be chosen again. */
+static bool move_window(Rollup *rollup, Day today)
+{
+    HistoryState *state = &rollup->state, before = *state;
+    size_t finished = days_before(rollup, today);
+    size_t usable = finished > 0 ? finished : days_before(rollup, today + 1);
+    state->has_window = usable > 0;
+    state->window_finished = finished > 0;
+    state->last_day = usable > 0 ? g_array_index(rollup->observed, DayTotals, usable - 1).day : 0;
+    state->first_day = history_window_start(&rollup->settings->history, state->last_day);
+    bool past_changed = rollup->rebuilt->len > 0 &&
+                        g_array_index(rollup->rebuilt, RebuiltDay, 0).totals.day <= state->last_day;
+    return rollup->from_scratch || past_changed || state->has_window != before.has_window ||
+           state->window_finished != before.window_finished || state->last_day != before.last_day;
+}
+
+typedef struct {
+    Rollup *rollup;
+    size_t path_count;
+    const size_t *places; /* of each day that is counted, among the observed days */
+} Recount;
+
+static void keep_counts(size_t day_index, unsigned worker, const uint32_t *counts, void *context)
+{
+    (void)worker;
+    const Recount *recount = context;
+    recount->rollup->counts[recount->places[day_index]] =
+        counts_encode(counts, recount->path_count);
+}
+
+/* Counts `paths` on the days that lack their counts. */
+static bool count_remaining_days(Rollup *rollup, const PathSet *paths, GError **error)
+{
+    g_autofree size_t *places = g_new(size_t, rollup->observed->len);
+    g_autofree DayTotals *days = g_new(DayTotals, rollup->observed->len);
+    size_t count = 0;
+    for (size_t i = 0; i < rollup->observed->len; i++) {
+        DayTotals totals = g_array_index(rollup->observed, DayTotals, i);
+        if (!rollup->counts[i] &&
+            (rollup->window || rollup_find_day(rollup->rebuilt, totals.day))) {
+            places[count] = i;
+            days[count++] = totals;
+        }
+    }
+    Recount recount = {rollup, paths->count, places};
+    return tracked_count(paths, &(SequenceSource){load_newest, rollup}, days, count, keep_counts,
+                         &recount, error);
+}
+
+static void encode_window_day(size_t day, unsigned worker, void *context)
+{
+    (void)worker;
+    Rollup *rollup = context;
+    const History *window = rollup->window;
+    g_autofree uint32_t *counts = g_new(uint32_t, window->paths->count);
+    for (size_t path = 0; path < window->paths->count; path++)
+        counts[path] = window->counts[path * window->day_count + day];
+    rollup->counts[days_before(rollup, window->days[day])] =
+        counts_encode(counts, window->paths->count);
+}
+
+static bool choose_paths(Rollup *rollup, GError **error)
+{
+    HistoryState *state = &rollup->state;
+    size_t first = days_before(rollup, state->first_day);
+    size_t count = state->has_window ? days_before(rollup, state->last_day + 1) - first : 0;
+    const DayTotals *days = count ? &g_array_index(rollup->observed, DayTotals, first) : NULL;
+    rollup->window =
+        tracked_history(&rollup->settings->history, &(SequenceSource){load_newest, rollup}, days,
+                        count, state->last_day, error);
+    if (!rollup->window)
+        return false;
+    state->version++;
+    state->path_count = (int64_t)rollup->window->paths->count;
+    state->paths_left_out = rollup->window->paths->left_out;
+    parallel_for(count, encode_window_day, rollup);
+    return count_remaining_days(rollup, rollup->window->paths, error);
+}
+
+static bool keep_paths(Rollup *rollup, GError **error)
+{
+    g_autoptr(PathSet) paths = store_load_paths(rollup->store, error);
+    return paths && count_remaining_days(rollup, paths, error);
+}
+
+static bool save_days(const Rollup *rollup, GError **error)
+{
+    if (rollup->from_scratch && !store_delete_days(rollup->store, DAY_MIN, DAY_MAX, error))
+        return false;
+    for (guint i = 0; i < rollup->rebuilt->len; i++) {
+        const RebuiltDay *day = &g_array_index(rollup->rebuilt, RebuiltDay, i);
+        if (!store_delete_days(rollup->store, day->totals.day, day->totals.day, error) ||
+            (day->totals.hits > 0 &&
+             !store_add_day(rollup->store, &day->totals, day->sequences, error)))
+            return false;
+    }
+    for (guint i = 0; i < rollup->observed->len; i++)
+        if (rollup->counts[i] &&
+            !store_save_counts(rollup->store, g_array_index(rollup->observed, DayTotals, i).day,
+                               rollup->counts[i], error))
+            return false;
+    return true;
+}
+
+static bool publish(Store *store, void *context, GError **error)
+{
+    const Rollup *rollup = context;
+    g_autoptr(GHashTable) settings = settings_to_remember(rollup->settings);
+    return save_days(rollup, error) &&
+           (!rollup->window || store_save_paths(store, rollup->window->paths, error)) &&
+           (!rollup->from_scratch || store_save_settings(store, settings, error)) &&
+           store_save_history_state(store, &rollup->state, error);
+}
+
+bool rollup_run(Store *writer, const Settings *settings, int64_t now, const atomic_bool *stop,
+                GError **error)
+{
+    g_auto(Rollup) rollup = {.store = writer, .settings = settings};
+    g_autoptr(GHashTable) stored = store_load_settings(writer, error);
+    int64_t newest;
+    if (!stored || !store_history_state(writer, &rollup.state, error) ||
+        !store_newest_block(writer, &newest, error))
+        return false;
+    rollup.from_scratch = settings_first_change(settings, stored) != NULL;
+    int64_t after = rollup.from_scratch ? 0 : rollup.state.rolled_through;
+    rollup.rebuilt = rollup_rebuild_days(writer, &settings->history, after, newest, stop, error);
+    if (!rollup.rebuilt || !list_observed_days(&rollup, error))
+        return false;
+
+    bool choose = move_window(&rollup, calendar_day_of(settings->history.calendar, now));
+    if ((stop && *stop) || (!choose && rollup.rebuilt->len == 0))
+        return true;
+    rollup.state.rolled_through = newest;
+    rollup.state.rolled_at = now;
+    return (choose ? choose_paths(&rollup, error) : keep_paths(&rollup, error)) &&
+           store_write(writer, STORE_LAZY, publish, &rollup, error);
+}
+
+History *rollup_history_as_of(Store *store, const HistoryOptions *options, Day day, GError **error)
+{
+    HistoryState state;
+    if (!store_history_state(store, &state, error))
+        return NULL;
+    Day first = history_window_start(options, day);
+    if (state.has_window && state.first_day == first && state.last_day == day)
+        return store_load_history(store, first, day, error);
+    g_autoptr(GArray) days = store_load_observed_days(store, first, day, error);
+    return days ? tracked_history(options, &(SequenceSource){load_stored, store},
+                                  (const DayTotals *)days->data, days->len, day, error)
+                : NULL;
+}

@@ -1,0 +1,116 @@
+#include "daemon/rollup_days.h"
+
+#include <stdlib.h>
+
+#include "daemon/history/group.h"
+#include "daemon/history/sessions.h"
+#include "daemon/math/parallel.h"
+#include "store/blocks.h"
+
+/* Neighbouring days share blocks, so a worker takes a stretch of them; but several stretches each,
+ * so that a busy season does not leave the other workers idle. */
+#define STRETCHES_PER_WORKER 4
+
+typedef struct {
+    SessionReader *reader;
+    GroupBuilder *group;
+} Worker;
+
+typedef struct {
+    Store *store;
+    const HistoryOptions *options;
+    int64_t through;
+    const atomic_bool *stop;
+    GArray *days;
+    size_t stretches;
+    Worker *workers;
+} Rebuild;
+
+static int compare_days(const void *a, const void *b)
+{
+    return ((const RebuiltDay *)a)->totals.day - ((const RebuiltDay *)b)->totals.day;
+}
+
+static void clear_day(void *day)
+{
+    g_bytes_unref(((RebuiltDay *)day)->sequences);
+}
+
+const RebuiltDay *rollup_find_day(const GArray *rebuilt, Day day)
+{
+    RebuiltDay wanted = {.totals.day = day};
+    return rebuilt->len ? bsearch(&wanted, rebuilt->data, rebuilt->len, sizeof wanted, compare_days)
+                        : NULL;
+}
+
+static GArray *days_touched(const Calendar *calendar, const GArray *ranges)
+{
+    GArray *days = g_array_new(FALSE, FALSE, sizeof(RebuiltDay));
+    g_array_set_clear_func(days, clear_day);
+    g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < ranges->len; i++) {
+        TimeRange range = g_array_index(ranges, TimeRange, i);
+        Day last = calendar_day_of(calendar, range.last);
+        for (Day day = calendar_day_of(calendar, range.first); day <= last; day++)
+            if (g_hash_table_add(listed, GINT_TO_POINTER(day)))
+                g_array_append_vals(days, &(RebuiltDay){.totals.day = day}, 1);
+    }
+    g_array_sort(days, compare_days);
+    return days;
+}
+
+static void add_session(const Session *session, void *group)
+{
+    group_builder_add(group, session);
+}
+
+static bool rebuild_day(const Rebuild *rebuild, const Worker *worker, RebuiltDay *rebuilt,
+                        GError **error)
+{
+    Day day = rebuilt->totals.day;
+    g_autoptr(GArray) blocks = store_load_blocks(
+        rebuild->store, session_reader_day_range(worker->reader, day), rebuild->through, error);
+    if (!blocks ||
+        !session_reader_read(worker->reader, day, blocks, add_session, worker->group, error))
+        return false;
+    rebuilt->sequences = group_builder_finish(worker->group, &rebuilt->totals);
+    rebuilt->totals.day = day;
+    return true;
+}
+
+static bool rebuild_stretch(size_t stretch, unsigned worker_number, void *context, GError **error)
+{
+    const Rebuild *rebuild = context;
+    Worker *worker = &rebuild->workers[worker_number];
+    if (!worker->reader)
+        *worker = (Worker){session_reader_new(rebuild->options), group_builder_new()};
+    size_t count = rebuild->days->len;
+    size_t end = (stretch + 1) * count / rebuild->stretches;
+    for (size_t i = stretch * count / rebuild->stretches; i < end; i++) {
+        if (rebuild->stop && *rebuild->stop)
+            break;
+        if (!rebuild_day(rebuild, worker, &g_array_index(rebuild->days, RebuiltDay, i), error))
+            return false;
+    }
+    return true;
+}
+
+GArray *rollup_rebuild_days(Store *store, const HistoryOptions *options, int64_t after,
+                            int64_t through, const atomic_bool *stop, GError **error)
+{
+    g_autoptr(GArray) ranges = store_block_ranges(store, after, through, error);
+    if (!ranges)
+        return NULL;
+    g_autoptr(GArray) days = days_touched(options->calendar, ranges);
+    unsigned worker_count = parallel_workers();
+    g_autofree Worker *workers = g_new0(Worker, worker_count);
+    Rebuild rebuild = {store,  options, through,
+                       stop,   days,    MIN(days->len, worker_count * STRETCHES_PER_WORKER),
+                       workers};
+    bool ok = parallel_try(rebuild.stretches, rebuild_stretch, &rebuild, error);
+    for (unsigned i = 0; i < worker_count; i++) {
+        g_clear_pointer(&workers[i].reader, session_reader_free);
+        g_clear_pointer(&workers[i].group, group_builder_free);
+    }
+    return ok ? g_steal_pointer(&days) : NULL;
+}
