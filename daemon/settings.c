@@ -23,7 +23,7 @@ typedef struct {
     const SettingType *type;
     size_t offset;        /* of its field in Settings */
     const char *fallback; /* NULL leaves a number at 0, for the module to choose */
-    SettingLimits limits;
+    const SettingLimits *limits;
 } Setting;
 
 #define FIELD(member) offsetof(Settings, member)
@@ -31,45 +31,51 @@ typedef struct {
 static const char *const vote_rules[] = {[VOTE_MEAN] = "mean", [VOTE_MAJORITY] = "majority", NULL};
 
 static const Setting table[] = {
-    {"log.paths", &setting_files, FIELD(log_paths), "", {0}},
-    {"log.format", &setting_format, FIELD(parse.format), "auto", {0}},
+    {"log.paths", &setting_files, FIELD(log_paths), "", NULL},
+    {"log.format", &setting_format, FIELD(parse.format), "auto", NULL},
 
-    {"history.timezone", &setting_zone, FIELD(history.calendar), NULL, {0}},
-    {"history.session_gap", &setting_duration, FIELD(history.session_gap), "30m", {.most = 86400}},
-    {"history.window", &setting_integer, FIELD(history.window), "180", {1, 3660, NULL}},
-    {"history.min_sessions", &setting_integer, FIELD(history.min_sessions), "20", {1, 1e9, NULL}},
-    {"history.max_depth", &setting_integer, FIELD(history.max_depth), "8", {1, 64, NULL}},
-    {"history.max_paths", &setting_integer, FIELD(history.max_paths), "50000", {1, 1e6, NULL}},
+    {"history.timezone", &setting_zone, FIELD(history.calendar), NULL, NULL},
+    {"history.session_gap", &setting_duration, FIELD(history.session_gap), "30m",
+     &(SettingLimits){.most = 86400}},
+    {"history.window", &setting_integer, FIELD(history.window), "180",
+     &(SettingLimits){1, 3660, NULL}},
+    {"history.min_sessions", &setting_integer, FIELD(history.min_sessions), "20",
+     &(SettingLimits){1, 1e9, NULL}},
+    {"history.max_depth", &setting_integer, FIELD(history.max_depth), "8",
+     &(SettingLimits){1, 64, NULL}},
+    {"history.max_paths", &setting_integer, FIELD(history.max_paths), "50000",
+     &(SettingLimits){1, 1e6, NULL}},
 
-    {"pages.assets", &setting_extensions, FIELD(history.assets), DEFAULT_ASSETS, {0}},
-    {"pages.ignore", &setting_globs, FIELD(history.ignore), DEFAULT_IGNORE, {0}},
-    {"pages.include", &setting_requests, FIELD(history.include), "", {0}},
-    {"pages.rewrite", &setting_rewrites, FIELD(history.rewrites), "", {0}},
+    {"pages.assets", &setting_extensions, FIELD(history.assets), DEFAULT_ASSETS, NULL},
+    {"pages.ignore", &setting_globs, FIELD(history.ignore), DEFAULT_IGNORE, NULL},
+    {"pages.include", &setting_requests, FIELD(history.include), "", NULL},
+    {"pages.rewrite", &setting_rewrites, FIELD(history.rewrites), "", NULL},
 
-    {"bots.agents", &setting_phrases, FIELD(history.bot_agents), "", {0}},
-    {"bots.networks", &setting_networks, FIELD(history.bot_networks), "", {0}},
+    {"bots.agents", &setting_phrases, FIELD(history.bot_agents), "", NULL},
+    {"bots.networks", &setting_networks, FIELD(history.bot_networks), "", NULL},
 
-    {"cluster.method",
-     &setting_choice,
-     FIELD(cluster.method),
-     "paper",
-     {.choices = cluster_method_names}},
-    {"cluster.epsilon", &setting_real, FIELD(cluster.epsilon), NULL, {1e-6, 1000, NULL}},
-    {"cluster.smoothing", &setting_integer, FIELD(cluster.smoothing), NULL, {1, 3660, NULL}},
-    {"cluster.min_points", &setting_integer, FIELD(cluster.min_points), "3", {1, 10000, NULL}},
-    {"cluster.beta", &setting_real, FIELD(cluster.beta), "0.8", {0, 1, NULL}},
+    {"cluster.method", &setting_choice, FIELD(cluster.method), "paper",
+     &(SettingLimits){.choices = cluster_method_names}},
+    {"cluster.epsilon", &setting_real, FIELD(cluster.epsilon), NULL,
+     &(SettingLimits){1e-6, 1000, NULL}},
+    {"cluster.smoothing", &setting_integer, FIELD(cluster.smoothing), NULL,
+     &(SettingLimits){1, 3660, NULL}},
+    {"cluster.min_points", &setting_integer, FIELD(cluster.min_points), "3",
+     &(SettingLimits){1, 10000, NULL}},
+    {"cluster.beta", &setting_real, FIELD(cluster.beta), "0.8", &(SettingLimits){0, 1, NULL}},
 
-    {"classify.neighbors", &setting_integer, FIELD(classify.neighbors), "15", {1, 1000, NULL}},
-    {"classify.parents", &setting_integer, FIELD(classify.parents), "1", {1, 8, NULL}},
-    {"classify.vote", &setting_choice, FIELD(classify.vote), "mean", {.choices = vote_rules}},
-    {"classify.max_sessions",
-     &setting_integer,
-     FIELD(classify.max_sessions),
-     "50000",
-     {1, 1e7, NULL}},
+    {"classify.neighbors", &setting_integer, FIELD(classify.neighbors), "15",
+     &(SettingLimits){1, 1000, NULL}},
+    {"classify.parents", &setting_integer, FIELD(classify.parents), "1",
+     &(SettingLimits){1, 8, NULL}},
+    {"classify.vote", &setting_choice, FIELD(classify.vote), "mean",
+     &(SettingLimits){.choices = vote_rules}},
+    {"classify.max_sessions", &setting_integer, FIELD(classify.max_sessions), "50000",
+     &(SettingLimits){1, 1e7, NULL}},
 
-    {"schedule.every", &setting_duration, FIELD(schedule_every), "1h", {1, 366 * 86400, NULL}},
-    {"api.listen", &setting_text, FIELD(api_listen), "127.0.0.1:8470", {0}},
+    {"schedule.every", &setting_duration, FIELD(schedule_every), "1h",
+     &(SettingLimits){1, 366 * 86400, NULL}},
+    {"api.listen", &setting_text, FIELD(api_listen), "127.0.0.1:8470", NULL},
 };
 
 static bool is_remembered(const Setting *setting)
@@ -92,7 +98,7 @@ static void clear_field(Settings *settings, const Setting *setting)
 
 static bool read_field(Settings *settings, const Setting *setting, const char *text, GError **error)
 {
-    if (setting->type->read(text, &setting->limits, field_of(settings, setting), error))
+    if (setting->type->read(text, setting->limits, field_of(settings, setting), error))
         return true;
     g_prefix_error(error, "%s: ", setting->key);
     return false;
