@@ -11,7 +11,7 @@ from harness import BROWSER, ENVIRONMENT, PATIENCE, wait_until
 
 CONFIG = """
 daemon off;
-master_process off;
+user root;  # so that the worker can reopen the log; ignored unless root starts it
 pid nginx.pid;
 events {}
 http {

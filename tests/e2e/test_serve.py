@@ -36,12 +36,12 @@ def refusal(db, *arguments):
 
 
 @pytest.mark.parametrize("address, cause", [
-    ("0.0.0.0:8470", "loopback"),
-    ("[::]:8470", "loopback"),
+    ("0.0.0.0:0", "loopback"),
+    ("[::]:0", "loopback"),
     ("127.0.0.1", "ADDRESS:PORT"),
     ("127.0.0.1:65536", "ADDRESS:PORT"),
-    (":8470", "ADDRESS:PORT"),
-    ("[:8470", "ADDRESS:PORT"),
+    (":0", "ADDRESS:PORT"),
+    ("[:0", "ADDRESS:PORT"),
 ])
 def test_a_bad_address_is_refused_before_a_database_is_made(db, log, address, cause):
     assert cause in refusal(db, "serve", "--listen", address, log)
