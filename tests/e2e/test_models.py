@@ -1,0 +1,103 @@
+"""The ensemble on logs, through `analyze` and /v1/models."""
+import random
+import time
+
+import pytest
+
+from harness import log_line, wait_until
+
+MONDAY = 1767571200  # 2026-01-05
+HOUR, DAY = 3600, 86400
+MODELS = ["knn", "bn", "vote:knn+bn", "majority"]
+
+
+def visits(count=600, habit=0.9, hours=(9, 15, 20), clients=200, days=12):
+    """One-page sessions. With probability `habit` a visitor reads /news/ only before noon."""
+    chance = random.Random(1)
+    lines = []
+    for number in range(count):
+        hour = chance.choice(hours)
+        section = "news" if (hour < 12) == (chance.random() < habit) else "films"
+        when = MONDAY + number * days // count * DAY + hour * HOUR + chance.randrange(HOUR)
+        lines.append(log_line(f"/{section}/{chance.randrange(9)}", when,
+                              client=f"198.51.100.{number % clients}",
+                              size=chance.randrange(50000)))
+    return lines
+
+
+def train(db, lines, settings=None, **options):
+    """What `analyze` prints, the target's summary and its models."""
+    db.import_lines(lines, settings=settings)
+    printed = db.run("analyze", "--only", "classify", settings=settings, **options).stdout
+    [summary] = db.items("/v1/models")
+    return printed, summary, db.items("/v1/models/daypart")
+
+
+@pytest.mark.threaded
+def test_a_habit_of_the_morning_is_found(db):
+    robots = [log_line("/news/1", MONDAY + n * HOUR, agent="Googlebot/2.1") for n in range(30)]
+    printed, summary, models = train(db, visits() + robots)
+    assert [row["model"] for row in models] == MODELS
+    assert (summary["sessions"], summary["folds_by"], summary["reason"]) == (600, "visitor", None)
+    assert summary["to"] == "2026-01-16"
+    for row in models[:3]:
+        assert row["accuracy"] > 0.85 and row["roc_area"] > 0.85 and row["beats_floor"]
+        assert sum(map(sum, row["confusion"])) == 600
+    assert models[3]["kappa"] == 0 and models[3]["accuracy"] == summary["floor_accuracy"]
+    [served] = [row for row in models if row["served"]]
+    assert served["roc_area"] == max(row["roc_area"] for row in models) == summary["roc_area"]
+    assert f"{served['model']}, is better than the floor" in printed
+
+
+def test_a_model_that_learnt_nothing_says_so(db):
+    printed, summary, models = train(db, visits(habit=0.5))
+    assert not summary["beats_floor"] and not any(row["beats_floor"] for row in models)
+    assert "no better than the floor" in summary["verdict"] and summary["verdict"] in printed
+
+
+def test_noon_is_noon_in_the_historys_time_zone(db):
+    lines = visits()
+    _, _, models = train(db, lines, {"history.timezone": "America/New_York"})
+    forenoon = sum("2026:20:" not in line for line in lines)
+    assert [row["sessions"] for row in models[0]["per_class"]] == [forenoon, 600 - forenoon]
+
+
+def test_scores_depend_on_neither_key_nor_order_nor_threads(new_db):
+    def scores(lines, threads):
+        _, summary, models = train(new_db(), lines, {"classify.max_sessions": 250},
+                                   env={"CLEOPATRA_THREADS": threads})
+        assert (summary["sessions"], summary["sessions_available"]) == (250, 600)
+        return [{**row, "build_seconds": 0} for row in models]
+
+    assert scores(visits(), "1") == scores(visits()[::-1], "5")
+
+
+@pytest.mark.parametrize("days, folds_by", [(12, "day"), (2, "session")])
+def test_a_log_with_two_clients_is_folded_another_way(db, days, folds_by):
+    printed, summary, _ = train(db, visits(clients=2, days=days), {"history.session_gap": "0"})
+    assert (summary["folds_by"], summary["sessions"]) == (folds_by, 600)
+    assert summary["beats_floor"] and summary["note"] in printed
+
+
+@pytest.mark.parametrize("lines, cause", [
+    (lambda: visits(hours=[15]), "one class"),
+    (lambda: visits(count=9), "too few sessions"),
+    (lambda: [log_line(when=int(time.time()) + 2 * DAY)], "no day with sessions has finished"),
+])
+def test_what_cannot_be_learnt_gets_a_reason(db, lines, cause):
+    printed, summary, models = train(db, lines())
+    assert cause in summary["reason"] and cause in printed and summary["model"] is None
+    assert [(row["model"], row["reason"], row["accuracy"], row["served"]) for row in models] == [
+        (model, summary["reason"], None, False) for model in MODELS]
+
+
+def test_the_daemon_retrains_only_when_something_changed(db, tmp_path):
+    _, _, trained = train(db, visits())
+    log = tmp_path / "access.log"
+    log.touch()
+    with db.serve(log) as daemon:
+        daemon.wait_status(lambda status: status["last_run"])
+        assert daemon.items("/v1/models/daypart") == trained  # build times and all
+    with db.serve(log, settings={"classify.neighbors": 3}) as daemon:
+        wait_until(lambda: daemon.items("/v1/models")[0]["neighbors"] == 3)
+        assert daemon.items("/v1/models/daypart")[0]["rmse"] != trained[0]["rmse"]

@@ -1,0 +1,189 @@
+#include <math.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "daemon/classify/discretise.h"
+#include "daemon/classify/ensemble.h"
+#include "daemon/classify/folds.h"
+#include "daemon/classify/learner.h"
+#include "daemon/classify/vote.h"
+
+#define NUMERIC 0
+#define CLOSE 1e-6
+
+/* Some examples of one of two classes, with two attributes. A list ends with no copies. */
+typedef struct {
+    double values[2];
+    uint32_t label;
+    size_t copies;
+} Row;
+
+static Dataset *dataset_of(uint32_t first_kind, uint32_t second_kind, const Row *rows)
+{
+    DatasetBuilder *builder = dataset_builder_new((uint32_t[]){first_kind, second_kind}, 2, 2);
+    for (uint64_t group = 0; rows->copies > 0; rows++)
+        for (size_t copy = 0; copy < rows->copies; copy++)
+            dataset_builder_add(builder, rows->values, rows->label, group++);
+    return dataset_builder_finish(builder);
+}
+
+static Training *training_of(const Dataset *data)
+{
+    Training *training = training_new(data);
+    for (size_t i = 0; i < data->example_count; i++)
+        training_add(training, &data->examples[i]);
+    return training;
+}
+
+/* The probability of class 0. `setting` is the k of k-NN and the parents of the net. */
+static double predict(const Learner *learner, const Dataset *data, int64_t setting, double first,
+                      double second)
+{
+    g_autoptr(Training) training = training_of(data);
+    void *model =
+        learner->train(training, &(ClassifyOptions){.neighbors = setting, .parents = setting});
+    double probabilities[2];
+    learner->predict(model, (double[]){first, second}, probabilities);
+    learner->free(model);
+    assert_true(fabs(probabilities[0] + probabilities[1] - 1) < CLOSE);
+    return probabilities[0];
+}
+
+static void the_floor_gives_smoothed_class_shares(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(Dataset) data =
+        dataset_of(2, 2, (Row[]){{{0, 0}, 0, 5}, {{1, 1}, 1, 1}, {.copies = 0}});
+    assert_int_equal(data->pattern_count, 2);
+    assert_float_equal(predict(&MAJORITY_LEARNER, data, 1, 1, 1), 6.0 / 8, CLOSE);
+}
+
+static void knn_scales_each_number_by_its_range(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(Dataset) data =
+        dataset_of(NUMERIC, NUMERIC, (Row[]){{{0, 0}, 0, 1}, {{1000, 1}, 1, 1}, {.copies = 0}});
+    assert_float_equal(predict(&KNN_LEARNER, data, 1, 600, 0.1), 1.5 / 2, CLOSE);
+}
+
+static void every_tie_at_the_kth_distance_votes(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(Dataset) data =
+        dataset_of(NUMERIC, NUMERIC,
+                   (Row[]){{{0.1, 7}, 0, 1}, {{0.3, 7}, 1, 3}, {{0.8, 7}, 0, 6}, {.copies = 0}});
+    assert_float_equal(predict(&KNN_LEARNER, data, 1, 0.2, 9), 1.1 / 4.2, CLOSE);
+    assert_float_equal(predict(&KNN_LEARNER, data, 500, 0.2, 9), 7.1 / 10.2, CLOSE);
+}
+
+static void a_missing_value_is_as_far_as_it_could_be(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(Dataset) data = dataset_of(
+        NUMERIC, 2,
+        (Row[]){
+            {{0, 0}, 1, 1}, {{4, 0}, 0, 1}, {{10, 0}, 1, 1}, {{NAN, NAN}, 1, 1}, {.copies = 0}});
+    assert_float_equal(predict(&KNN_LEARNER, data, 1, NAN, NAN), 1.25 / 1.5, CLOSE);
+}
+
+static void numbers_are_cut_only_where_it_pays(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(Dataset) data = dataset_of(NUMERIC, NUMERIC,
+                                         (Row[]){{{1, 1}, 0, 11},
+                                                 {{2, 2}, 0, 9},
+                                                 {{4, 1}, 1, 20},
+                                                 {{4, 2}, 1, 20},
+                                                 {{8, 1}, 0, 10},
+                                                 {{8, 2}, 0, 10},
+                                                 {.copies = 0}});
+    g_autoptr(Training) training = training_of(data);
+    g_autoptr(GArray) telling = discretise_cuts(training, 0);
+    g_autoptr(GArray) idle = discretise_cuts(training, 1);
+    assert_int_equal(telling->len, 2);
+    assert_memory_equal(telling->data, ((double[]){3, 6}), 2 * sizeof(double));
+    assert_int_equal(discretise_interval(telling, 3), 0);
+    assert_int_equal(discretise_interval(telling, 3.1), 1);
+    assert_int_equal(idle->len, 0);
+}
+
+static void the_net_smooths_by_a_half_and_fills_in_the_commonest(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(Dataset) data = dataset_of(
+        2, NUMERIC, (Row[]){{{1, NAN}, 0, 3}, {{0, NAN}, 1, 1}, {{NAN, NAN}, 1, 1}, {.copies = 0}});
+    double first = 3.5 / 6 * 3.5 / 4, second = 2.5 / 6 * 1.5 / 3;
+    assert_float_equal(predict(&BAYES_NET_LEARNER, data, 1, 1, 5), first / (first + second), CLOSE);
+    assert_float_equal(predict(&BAYES_NET_LEARNER, data, 1, NAN, 5), first / (first + second),
+                       CLOSE);
+}
+
+static const Row EXCLUSIVE_OR[] = {
+    {{0, 0}, 0, 10}, {{1, 1}, 0, 10}, {{0, 1}, 1, 10}, {{1, 0}, 1, 10}, {.copies = 0}};
+
+static void a_second_parent_learns_what_the_naive_net_cannot(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(Dataset) data = dataset_of(2, 2, EXCLUSIVE_OR);
+    assert_float_equal(predict(&BAYES_NET_LEARNER, data, 1, 1, 1), 0.5, CLOSE);
+    assert_float_equal(predict(&BAYES_NET_LEARNER, data, 2, 1, 1), 10.5 / 11, CLOSE);
+}
+
+static size_t elect(VoteRule rule, const double *members, size_t count)
+{
+    double tally[2] = {0};
+    for (size_t i = 0; i < count; i++)
+        vote_cast(rule, (double[]){members[i], 1 - members[i]}, 2, tally);
+    return probabilities_best(tally, 2);
+}
+
+static void one_sure_member_sways_a_mean_but_not_a_majority(void **state G_GNUC_UNUSED)
+{
+    const double members[] = {0.01, 0.6, 0.6};
+    assert_int_equal(elect(VOTE_MEAN, members, 3), 1);
+    assert_int_equal(elect(VOTE_MAJORITY, members, 3), 0);
+    assert_int_equal(elect(VOTE_MAJORITY, members, 2), 1);
+}
+
+static void folds_keep_groups_together_and_spread_the_classes(void **state G_GNUC_UNUSED)
+{
+    DatasetBuilder *builder = dataset_builder_new((uint32_t[]){NUMERIC}, 1, 2);
+    for (size_t i = 0; i < 300; i++)
+        dataset_builder_add(builder, (double[]){i}, i % 100 < 20, i % 100);
+    g_autoptr(Dataset) data = dataset_builder_finish(builder);
+    g_autofree uint8_t *folds = folds_deal(data, 1);
+    g_autofree uint8_t *other_seed = folds_deal(data, 2);
+    size_t sizes[FOLD_COUNT][2] = {0};
+    for (size_t i = 0; i < 300; i++) {
+        assert_int_equal(folds[i], folds[i % 100]);
+        sizes[folds[i]][data->examples[i].label]++;
+    }
+    for (size_t fold = 0; fold < FOLD_COUNT; fold++)
+        assert_memory_equal(sizes[fold], ((size_t[]){24, 6}), sizeof sizes[fold]);
+    assert_memory_not_equal(folds, other_seed, 300);
+}
+
+static void a_stopped_comparison_gives_nothing(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(Dataset) data = dataset_of(2, 2, EXCLUSIVE_OR);
+    ClassifyOptions options = {.neighbors = 1, .parents = 1};
+    atomic_bool stop = false;
+    g_autoptr(Comparison) finished = ensemble_compare(data, &options, 1, &stop);
+    assert_string_equal(finished->served->name, "knn");
+    stop = true;
+    assert_null(ensemble_compare(data, &options, 1, &stop));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_floor_gives_smoothed_class_shares),
+        cmocka_unit_test(knn_scales_each_number_by_its_range),
+        cmocka_unit_test(every_tie_at_the_kth_distance_votes),
+        cmocka_unit_test(a_missing_value_is_as_far_as_it_could_be),
+        cmocka_unit_test(numbers_are_cut_only_where_it_pays),
+        cmocka_unit_test(the_net_smooths_by_a_half_and_fills_in_the_commonest),
+        cmocka_unit_test(a_second_parent_learns_what_the_naive_net_cannot),
+        cmocka_unit_test(one_sure_member_sways_a_mean_but_not_a_majority),
+        cmocka_unit_test(folds_keep_groups_together_and_spread_the_classes),
+        cmocka_unit_test(a_stopped_comparison_gives_nothing),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
