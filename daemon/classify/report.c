@@ -56,7 +56,7 @@ static void set_classes(json_t *row, const Metrics *metrics, const char *const *
 
 static const char *verdict(const Comparison *comparison, const ModelResult *model)
 {
-    if (comparison->reason)
+    if (!model || !model->metrics)
         return NULL;
     if (model == comparison->floor)
         return "the floor: always the commonest class";

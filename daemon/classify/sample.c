@@ -65,6 +65,11 @@ static uint64_t draw_ticket(const Session *session, uint32_t repeat)
     return XXH3_64bits(facts, sizeof facts);
 }
 
+static uint64_t fingerprint(const Drawn *drawn)
+{
+    return XXH3_64bits_withSeed(&drawn->content, sizeof drawn->content, drawn->ticket);
+}
+
 static gint compare_drawn(gconstpointer a, gconstpointer b)
 {
     const Drawn *left = a, *right = b;
@@ -72,7 +77,7 @@ static gint compare_drawn(gconstpointer a, gconstpointer b)
         return left->ticket < right->ticket ? -1 : 1;
     if (left->group != right->group)
         return left->group < right->group ? -1 : 1;
-    return memcmp(&left->content, &right->content, sizeof(Content));
+    return (fingerprint(left) > fingerprint(right)) - (fingerprint(left) < fingerprint(right));
 }
 
 /* Equal tickets stay or go together, since only the keyed hash could choose among them. */
@@ -143,7 +148,7 @@ static bool form_groups(Drawn *drawn, size_t count, Grouping grouping)
             group = g_memdup2(&wanted, sizeof wanted);
             g_hash_table_add(groups, group);
         }
-        group->name += XXH3_64bits_withSeed(&drawn[i].content, sizeof(Content), drawn[i].ticket);
+        group->name += fingerprint(&drawn[i]);
         group->size++;
         largest = MAX(largest, group->size);
         group_of[i] = group;
