@@ -36,7 +36,7 @@ void run_clear(Run *run);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
 
 /* Up to `limit` Runs with a day from `first` to `last`, after skipping `offset`. Newest first: by
- * day, then by id. */
+ * the version of their history, then by day, then by id. */
 GArray *store_load_runs(Store *store, Day first, Day last, int64_t offset, int64_t limit,
                         GError **error);
 
@@ -47,5 +47,5 @@ GArray *store_load_runs(Store *store, Day first, Day last, int64_t offset, int64
 bool store_load_run(Store *store, int64_t id, Run *run, GError **error);
 
 /* Within store_write: saves a run with its ClusterRecords, in their order, and sets its id. It
- * replaces a run of the same day and settings. */
+ * replaces a run of the same day and settings, and any run that had no day to work on. */
 bool store_save_run(Store *store, Run *run, const GArray *records, GError **error);

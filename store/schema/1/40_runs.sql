@@ -3,7 +3,7 @@ CREATE TABLE runs (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     day INTEGER NOT NULL,
     first_day INTEGER NOT NULL,
-    settings TEXT NOT NULL, -- as they were asked for, and compared as a whole
+    settings TEXT NOT NULL, -- a digest of them, as they were asked for
     history_version INTEGER NOT NULL,
     method TEXT NOT NULL,
     epsilon REAL NOT NULL,
@@ -29,7 +29,7 @@ CREATE TABLE runs (
     UNIQUE (day, settings)
 ) STRICT;
 
--- Ranks run from 0, most sessions first. The three BLOBs are described in store/clusters.c.
+-- Ranks run from 0, most sessions first. The three BLOBs are described in store/cluster_parts.c.
 CREATE TABLE clusters (
     run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
     rank INTEGER NOT NULL,

@@ -1,0 +1,54 @@
+#include <time.h>
+
+#include "daemon/classify_run.h"
+#include "daemon/cluster_print.h"
+#include "daemon/commands/command.h"
+#include "daemon/rollup.h"
+
+static bool parse_request(Invocation *invocation, JobRequest *request, GError **error)
+{
+    g_autofree char *only = NULL;
+    const GOptionEntry options[] = {
+        {"only", 0, 0, G_OPTION_ARG_STRING, &only, "Do one half of the job", "cluster|classify"},
+        {0},
+    };
+    if (!invocation_parse(invocation, options, error))
+        return false;
+    if (invocation->argument_count > 0)
+        return invocation_misused(error, "analyze takes no files; read them with import first");
+    request->cluster = !only || g_str_equal(only, "cluster");
+    request->classify = !only || g_str_equal(only, "classify");
+    if (!request->cluster && !request->classify)
+        return invocation_misused(error, "--only must be cluster or classify, not \"%s\"", only);
+    return true;
+}
+
+static bool print_results(Store *store, const JobRequest *request, GError **error)
+{
+    if (request->cluster && !cluster_print_latest(store, stdout, error))
+        return false;
+    if (request->cluster && request->classify)
+        putchar('\n');
+    return !request->classify || classify_run_print(store, stdout, error);
+}
+
+static bool analyze(Invocation *invocation, GError **error)
+{
+    JobRequest request = {.force = true, .now = time(NULL)};
+    if (!parse_request(invocation, &request, error) ||
+        !invocation_open(invocation, OPEN_TO_WRITE, error))
+        return false;
+    Store *store = invocation->store;
+    return rollup_run(store, invocation->settings, request.now, NULL, error) &&
+           job_run(store, invocation->settings, &request, error) && store_sync(store, error) &&
+           print_results(store, &request, error);
+}
+
+const Command command_analyze = {
+    .name = "analyze",
+    .arguments = "[--only cluster|classify]",
+    .summary = "Cluster the paths and train the classifiers now, and print a summary",
+    .examples = "  cleopatra analyze\n"
+                "  cleopatra analyze --only cluster --set cluster.epsilon=0.1",
+    .run = analyze,
+};
