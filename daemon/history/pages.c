@@ -247,7 +247,7 @@ static bool apply_rewrite(const PageRewrite *rewrite, GString *page)
 RequestKind page_of_request(const HistoryOptions *options, const char *method, Span host, Span path,
                             GString *page)
 {
-    if (!*method) {
+    if (path.length == 0 && strcmp(method, "GET") != 0) { /* CONNECT, or not HTTP */
         g_string_truncate(page, 0);
         return REQUEST_OTHER;
     }
