@@ -7,49 +7,38 @@
 #include "daemon/math/parallel.h"
 
 typedef struct {
-    Cover *cover;
-    GError *error;
-} CurveWorker;
-
-typedef struct {
     Store *store;
     const History *history;
     const Partition *partition;
     const atomic_bool *stop;
-    CurveWorker *workers;
+    Cover **covers;   /* per worker */
     uint32_t *counts; /* counts[day * cluster_count + cluster] */
 } CurveCount;
 
-static void count_day(size_t day, unsigned worker_index, void *context)
+static bool count_day(size_t day, unsigned worker, void *context, GError **error)
 {
-    CurveCount *count = context;
-    CurveWorker *worker = &count->workers[worker_index];
-    const Partition *partition = count->partition;
-    if (worker->error || (count->stop && *count->stop))
-        return;
-    if (!worker->cover)
-        worker->cover =
-            cover_new(count->history->paths, partition->labels, partition->cluster_count);
+    const CurveCount *count = context;
+    size_t clusters = count->partition->cluster_count;
+    if (count->stop && *count->stop)
+        return true;
+    if (!count->covers[worker])
+        count->covers[worker] =
+            cover_new(count->history->paths, count->partition->labels, clusters);
     g_autoptr(Sequences) sequences =
-        store_load_sequences(count->store, count->history->days[day], &worker->error);
+        store_load_sequences(count->store, count->history->days[day], error);
     if (sequences)
-        cover_count(worker->cover, sequences, count->counts + day * partition->cluster_count);
+        cover_count(count->covers[worker], sequences, count->counts + day * clusters);
+    return sequences != NULL;
 }
 
 static bool count_days(CurveCount *count, GError **error)
 {
-    unsigned worker_count = parallel_workers();
-    g_autofree CurveWorker *workers = count->workers = g_new0(CurveWorker, worker_count);
-    parallel_for(count->history->day_count, count_day, count);
-    bool counted = true;
-    for (unsigned i = 0; i < worker_count; i++) {
-        cover_free(workers[i].cover);
-        if (counted && workers[i].error) {
-            g_propagate_error(error, g_steal_pointer(&workers[i].error));
-            counted = false;
-        }
-        g_clear_error(&workers[i].error);
-    }
+    unsigned workers = parallel_workers();
+    count->covers = g_new0(Cover *, workers);
+    bool counted = parallel_try(count->history->day_count, count_day, count, error);
+    for (unsigned i = 0; i < workers; i++)
+        cover_free(count->covers[i]);
+    g_free(count->covers);
     return counted;
 }
 

@@ -41,7 +41,7 @@ GArray *cluster_records_new(size_t count)
 
 GArray *store_load_clusters(Store *store, int64_t run, GError **error)
 {
-    g_autoptr(GArray) clusters = g_array_new(false, false, sizeof(Cluster));
+    GArray *clusters = g_array_new(false, false, sizeof(Cluster));
     g_array_set_clear_func(clusters, cluster_clear);
     Query *query = query_open(store, "SELECT id, label, shape, size, sessions, subtree_count,"
                                      " first_seen, bot_share"
@@ -60,7 +60,7 @@ GArray *store_load_clusters(Store *store, int64_t run, GError **error)
         };
         g_array_append_val(clusters, cluster);
     }
-    return query_finish(query, error) ? g_steal_pointer(&clusters) : NULL;
+    return query_finish_array(query, clusters, error);
 }
 
 static GArray *load_part(Store *store, const ClusterPart *part, int64_t run, ClusterId cluster,

@@ -84,7 +84,7 @@ static void bind_run(Query *query, const Run *run)
 GArray *store_load_runs(Store *store, Day first, Day last, int64_t offset, int64_t limit,
                         GError **error)
 {
-    g_autoptr(GArray) runs = g_array_new(false, false, sizeof(Run));
+    GArray *runs = g_array_new(false, false, sizeof(Run));
     g_array_set_clear_func(runs, (GDestroyNotify)run_clear);
     Query *query =
         query_open(store, "SELECT id, " RUN_COLUMNS
@@ -97,7 +97,7 @@ GArray *store_load_runs(Store *store, Day first, Day last, int64_t offset, int64
         Run run = read_run(query);
         g_array_append_val(runs, run);
     }
-    return query_finish(query, error) ? g_steal_pointer(&runs) : NULL;
+    return query_finish_array(query, runs, error);
 }
 
 bool store_load_run(Store *store, int64_t id, Run *run, GError **error)

@@ -32,7 +32,7 @@ static bool print_results(Store *store, const JobRequest *request, GError **erro
     return !request->classify || classify_run_print(store, stdout, error);
 }
 
-static bool analyze(Invocation *invocation, GError **error)
+static bool run_analyze(Invocation *invocation, GError **error)
 {
     JobRequest request = {.force = true, .now = time(NULL)};
     if (!parse_request(invocation, &request, error) ||
@@ -50,5 +50,5 @@ const Command command_analyze = {
     .summary = "Cluster the paths and train the classifiers now, and print a summary",
     .examples = "  cleopatra analyze\n"
                 "  cleopatra analyze --only cluster --set cluster.epsilon=0.1",
-    .run = analyze,
+    .run = run_analyze,
 };

@@ -65,7 +65,7 @@ def test_a_run_replaces_only_one_of_the_same_day_and_settings(db):
 
 
 def test_an_old_run_outlives_its_paths(db):
-    db.import_lines(site(range(5)))
+    db.import_lines(site(range(5)), settings={"history.min_sessions": 5})
     analyze(db)
     clusters = db.items("/v1/clusters")
     members = part(db, clusters[0], "members")
