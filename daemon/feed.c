@@ -166,7 +166,7 @@ static bool take_open_line(Reading *reading, LineFlags flags)
     Input *input = reading->content->input;
     if (!input_check(input, &reading->error))
         return false;
-    if (!reading->request->finished) {
+    if (!reading->request->finished && input_size(input) >= 0) { /* an archive has its own end */
         reading->result->waiting = true;
         return true;
     }
@@ -269,7 +269,7 @@ static bool read_content(Reading *reading)
 
     if (!read_rest(reading))
         return false;
-    if (is_stopped(reading) || reading->result->waiting)
+    if (is_stopped(reading))
         return true;
     if (!reading->result->known && count_rejects(reading->earlier_rejects) > 0)
         return refuse_without_hits(reading);
