@@ -5,9 +5,9 @@
 #include "daemon/cluster/refine.h"
 #include "daemon/math/dynamic.h"
 
-/* The loosest setting of the paper's Figure 6. Unrelated paths lie about sqrt(2 (n - k) / k)
- * apart, so while k is a fixed share of the n days, one radius suits histories of any length. */
-#define DEFAULT_EPSILON 0.2
+/* Unrelated paths lie at most about sqrt(2 (n - k) / k) apart. With k a third of the n days that
+ * is 2 for a history of any length, and the radius is a quarter of it. */
+#define DEFAULT_EPSILON 0.5
 #define DEFAULT_DAYS_PER_SMOOTHING 3
 
 /* A deviation below this is rounding, which normalising would blow up into a shape. */

@@ -18,7 +18,7 @@ PAPER = {"cluster.method": "paper"}
 def site(days=range(len(W))):
     """A trail through /w/ and one through /m/, and enough other sessions to fill each day."""
     for day in days:
-        trails = [["/w/1", "/w/2"]] * W[day] + [["/m/1", "/m/2"]] * M[day]
+        trails = [["/w/1", "/w/2"]] * W[day % len(W)] + [["/m/1", "/m/2"]] * M[day % len(M)]
         trails += [[f"/other{day}-{i}"] for i in range(SESSIONS_A_DAY - len(trails))]
         for visitor, trail in enumerate(trails):
             for step, page in enumerate(trail):
@@ -65,14 +65,14 @@ def test_a_run_replaces_only_one_of_the_same_day_and_settings(db):
 
 
 def test_an_old_run_outlives_its_paths(db):
-    db.import_lines(site(range(5)), settings={"history.min_sessions": 5})
+    db.import_lines(site())
     analyze(db)
     clusters = db.items("/v1/clusters")
     members = part(db, clusters[0], "members")
-    db.import_lines(site([5]))
+    db.import_lines(site([6]))
     analyze(db)
     assert [(row["id"], row["first_seen"]) for row in db.items("/v1/clusters")] == [
-        (row["id"], "2024-01-05") for row in clusters]
+        (row["id"], "2024-01-06") for row in clusters]
 
     db.run("analyze", "--only", "cluster", settings={**PAPER, "history.min_sessions": 1000})
     assert db.items("/v1/paths") == db.items("/v1/clusters") == []

@@ -39,8 +39,9 @@ static Partition *partition_of(const int32_t *labels, size_t count)
 static Clustering *cluster(const uint32_t *counts, size_t paths, size_t days, int64_t smoothing)
 {
     ClusterInput input = {paths, days, counts, GROUP_SIZES, NO_PARENTS, NULL};
-    return clustering_find(&input,
-                           &(ClusterOptions){.smoothing = smoothing, .min_points = 2, .beta = 0.8});
+    return clustering_find(
+        &input,
+        &(ClusterOptions){.epsilon = 0.2, .smoothing = smoothing, .min_points = 2, .beta = 0.8});
 }
 
 /* The shapes of the paper's Figure 1(b), which prints no values: A1, A3 and A5 make a W at three
