@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 import pytest
 
-from harness import log_line
+from harness import log_line, wait_until
 
 EVERY_PATH = {"history.min_sessions": 1}
 
@@ -18,7 +18,6 @@ VISITS = {
     "2026-01-06": ["ab", "x"],
     "2026-01-08": ["ba", "b", "abx", "a", "x"],
 }
-LISTS = ["days", "paths", "support?page=/a", "runs", "clusters", "models", "models/daypart"]
 
 
 def with_query(url, query):
@@ -295,17 +294,20 @@ def test_models_fill_every_column(analysed):
         assert empty <= {"reason", "note", "verdict"}
 
 
-def test_a_daemon_without_lines_gives_empty_lists(db):
+def test_a_daemon_without_lines_gives_empty_lists_or_a_reason(db):
     log = db.path.parent / "access.log"
     log.touch()
     with db.serve(log) as daemon:
         assert daemon.wait_caught_up()["hits"] == 0
         assert daemon.get("/healthz") == {"status": "ok"}
-        for route in LISTS:
+        for route in ("days", "paths", "support?page=/a", "clusters"):
             assert daemon.get(f"/v1/{route}") == {"items": [], "next": ""}
             answer = daemon.request("GET", with_query(f"/v1/{route}", "format=csv"))
             assert answer.headers["Content-Type"].startswith("text/csv")
             assert answer.body.count(b"\n") == 1 and b"," in answer.body
+        for route in ("runs", "models", "models/daypart"):
+            rows = wait_until(lambda: daemon.items(f"/v1/{route}"))
+            assert all(column(rows, "reason"))
 
 
 def test_http_carries_statuses_and_headers(db):
