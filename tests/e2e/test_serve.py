@@ -172,7 +172,7 @@ def test_one_connection_carries_get_head_and_errors(db, log):
             return response.status, response.headers, response.read()
 
         daemon.wait_hits(2)
-        status, headers, body = exchange("GET", "/v1/days")
+        status, _, body = exchange("GET", "/v1/days")
         assert (status, body.decode()) == (200, db.run("get", "/v1/days").stdout)
         status, headers, nothing = exchange("HEAD", "/v1/days")
         assert (status, int(headers["Content-Length"]), nothing) == (200, len(body), b"")
