@@ -12,7 +12,7 @@ DAY = 86400
 SESSIONS_A_DAY = 60
 W = [16, 4, 10, 4, 16, 18]
 M = [2, 12, 9, 12, 2, 2]
-PAPER = {"cluster.method": "paper"}
+PAPER = {"cluster.method": "paper", "cluster.epsilon": 0.2}
 
 
 def site(days=range(len(W))):
