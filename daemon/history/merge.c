@@ -8,8 +8,9 @@
 typedef struct {
     const SessionHit *hits;
     size_t count;
-    int lateness;    /* -1 when its stream ends in this second, 1 when it begins in it */
-    uint32_t family; /* equal for streams that overlap */
+    uint32_t stream;
+    uint32_t partners;
+    int lateness; /* -1 when its stream ends in this second, 1 when it begins in it */
 } Share;
 
 static int compare_text(const Dictionary *texts, uint32_t a, uint32_t b)
@@ -30,7 +31,8 @@ static int compare_stored_fields(const Names *names, const SessionHit *a, const 
     return (a->bytes > b->bytes) - (a->bytes < b->bytes);
 }
 
-/* The fullest first, since it knows the order best; then by what they hold. */
+/* The fullest first, since it knows the order best; then by what they hold. Of equal ones, the
+ * likeliest to be complete: not cut off in this second, and overlapping most others. */
 static int compare_shares(const void *a, const void *b, void *names)
 {
     const Share *left = a, *right = b;
@@ -41,35 +43,41 @@ static int compare_shares(const void *a, const void *b, void *names)
         if (order != 0)
             return order;
     }
+    if (abs(left->lateness) != abs(right->lateness))
+        return abs(left->lateness) - abs(right->lateness);
+    if (left->partners != right->partners)
+        return left->partners > right->partners ? -1 : 1;
     return left->lateness - right->lateness;
 }
 
-static size_t rank_shares(Overlap *overlap, const DayHits *day, const SessionHit *hits,
+static size_t rank_shares(const Overlap *overlap, const DayHits *day, const SessionHit *hits,
                           size_t count, Share *shares)
 {
-    const uint32_t *families = overlap_families(overlap, hits->second);
     size_t share_count = 0;
     for (size_t i = 0, length; i < count; i += length) {
         length = twins_stream_length(hits + i, count - i);
         const DayStream *stream = &g_array_index(day->streams, DayStream, hits[i].stream);
         int lateness =
             (stream->first_second == hits->second) - (stream->last_second == hits->second);
-        shares[share_count++] = (Share){hits + i, length, lateness, families[hits[i].stream]};
+        shares[share_count++] = (Share){hits + i, length, hits[i].stream,
+                                        overlap_partners(overlap, hits[i].stream), lateness};
     }
     qsort_r(shares, share_count, sizeof *shares, compare_shares, (void *)&day->names);
     return share_count;
 }
 
-/* `twins` come share after share, with `stream` naming the share. Within a family a hit counts as
- * often as in the share with most of it, so each share keeps only what those before it lacked. */
-static void mark_kept(const SessionHit *twins, size_t count, const Share *shares, bool *kept)
+/* `twins` come share after share, with `stream` naming the share. Each share keeps only those
+ * beyond what the shares before it, that it overlaps, have kept. */
+static void mark_kept(const Overlap *overlap, const SessionHit *twins, size_t count,
+                      const Share *shares, bool *kept)
 {
     for (size_t i = 0, length; i < count; i += length) {
         length = twins_stream_length(twins + i, count - i);
         size_t known = 0;
         for (size_t j = 0; j < i; j++)
-            known += kept[twins[j].position] &&
-                     shares[twins[j].stream].family == shares[twins[i].stream].family;
+            known +=
+                kept[twins[j].position] && overlap_between(overlap, shares[twins[j].stream].stream,
+                                                           shares[twins[i].stream].stream);
         for (size_t j = known; j < length; j++)
             kept[twins[i + j].position] = true;
     }
@@ -84,7 +92,7 @@ typedef struct {
 } Workspace;
 
 /* `merged` may be `hits` or lie before it. */
-static size_t merge_second(Overlap *overlap, const DayHits *day, const Workspace *work,
+static size_t merge_second(const Overlap *overlap, const DayHits *day, const Workspace *work,
                            const SessionHit *hits, size_t count, SessionHit *merged)
 {
     size_t share_count = rank_shares(overlap, day, hits, count, work->shares);
@@ -100,7 +108,7 @@ static size_t merge_second(Overlap *overlap, const DayHits *day, const Workspace
     twins_sort(work->sorted, count);
     for (size_t i = 0, length; i < count; i += length) {
         length = twins_length(work->sorted + i, count - i);
-        mark_kept(work->sorted + i, length, work->shares, work->kept);
+        mark_kept(overlap, work->sorted + i, length, work->shares, work->kept);
     }
 
     /* A file that ends in this second was written before one that begins in it. */
@@ -115,7 +123,7 @@ static size_t merge_second(Overlap *overlap, const DayHits *day, const Workspace
     return merged_count;
 }
 
-size_t merge_streams(Overlap *overlap, const DayHits *day, SessionHit *hits, size_t count)
+size_t merge_streams(const Overlap *overlap, const DayHits *day, SessionHit *hits, size_t count)
 {
     Workspace work = {0};
     size_t room = 0, merged = 0;

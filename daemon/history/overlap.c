@@ -23,6 +23,7 @@ typedef struct {
     Timeline openers;      /* each visitor's first hit */
     uint64_t last_visitor; /* that had a hit here */
     uint32_t last_opener;  /* that visitor's first position here */
+    uint32_t partners;     /* how many streams it overlaps */
 } Stream;
 
 /* Where the twins of a pair lie in one of its streams. */
@@ -37,6 +38,7 @@ typedef struct {
     Side sides[2];
     uint64_t twins;
     uint32_t first_second, last_second; /* of the twins */
+    bool overlapping;
 } Pair;
 
 struct Overlap {
@@ -44,11 +46,8 @@ struct Overlap {
     uint32_t stream_count;
     uint64_t visitors;
     IdMap pair_numbers;
-    GArray *pairs; /* with twins; once decided, those that overlap */
+    GArray *pairs; /* those with twins */
     GArray *scratch;
-
-    Timeline borders;    /* the seconds at which an overlap begins or is over */
-    uint32_t **families; /* for each stretch between them, worked out at first use */
 };
 
 static int compare_seconds(const void *a, const void *b)
@@ -103,8 +102,7 @@ Overlap *overlap_new(const GArray *streams)
     *overlap = (Overlap){.streams = g_new(Stream, streams->len),
                          .stream_count = streams->len,
                          .pairs = g_array_new(FALSE, FALSE, sizeof(Pair)),
-                         .scratch = g_array_new(FALSE, FALSE, sizeof(SessionHit)),
-                         .borders = timeline_new()};
+                         .scratch = g_array_new(FALSE, FALSE, sizeof(SessionHit))};
     id_map_init(&overlap->pair_numbers);
     for (guint i = 0; i < streams->len; i++)
         overlap->streams[i] = (Stream){.day = g_array_index(streams, DayStream, i),
@@ -119,20 +117,21 @@ void overlap_free(Overlap *overlap)
         g_array_unref(overlap->streams[i].hits.seconds);
         g_array_unref(overlap->streams[i].openers.seconds);
     }
-    for (guint i = 0; overlap->families && i <= overlap->borders.seconds->len; i++)
-        g_free(overlap->families[i]);
-    g_free(overlap->families);
     g_free(overlap->streams);
     id_map_destroy(&overlap->pair_numbers);
     g_array_unref(overlap->pairs);
     g_array_unref(overlap->scratch);
-    g_array_unref(overlap->borders.seconds);
     g_free(overlap);
+}
+
+static uint64_t pair_id(uint32_t a, uint32_t b)
+{
+    return (uint64_t)MIN(a, b) << 32 | MAX(a, b);
 }
 
 static Pair *pair_of(Overlap *overlap, uint32_t first, uint32_t second)
 {
-    uint32_t number = id_map_intern(&overlap->pair_numbers, (uint64_t)first << 32 | second);
+    uint32_t number = id_map_intern(&overlap->pair_numbers, pair_id(first, second));
     if (number == overlap->pairs->len) {
         Pair pair = {.sides = {{.stream = first, .tail_start = UINT32_MAX},
                                {.stream = second, .tail_start = UINT32_MAX}},
@@ -247,61 +246,23 @@ static bool is_overlapping(Overlap *overlap, const Pair *pair)
            is_contained(overlap, pair, 0) || is_contained(overlap, pair, 1);
 }
 
-/* The seconds that both streams of a pair span: from [0] up to, not including, [1]. */
-static void shared_seconds(const Overlap *overlap, const Pair *pair, uint32_t seconds[2])
-{
-    const DayStream *a = &overlap->streams[pair->sides[0].stream].day;
-    const DayStream *b = &overlap->streams[pair->sides[1].stream].day;
-    seconds[0] = MAX(a->first_second, b->first_second);
-    seconds[1] = MIN(a->last_second, b->last_second) + 1;
-}
-
 void overlap_decide(Overlap *overlap)
 {
-    guint kept = 0;
     for (guint i = 0; i < overlap->pairs->len; i++) {
-        Pair pair = g_array_index(overlap->pairs, Pair, i);
-        if (!is_overlapping(overlap, &pair))
-            continue;
-        g_array_index(overlap->pairs, Pair, kept++) = pair;
-        uint32_t seconds[2];
-        shared_seconds(overlap, &pair, seconds);
-        g_array_append_vals(overlap->borders.seconds, seconds, 2);
+        Pair *pair = &g_array_index(overlap->pairs, Pair, i);
+        pair->overlapping = is_overlapping(overlap, pair);
+        overlap->streams[pair->sides[0].stream].partners += pair->overlapping;
+        overlap->streams[pair->sides[1].stream].partners += pair->overlapping;
     }
-    g_array_set_size(overlap->pairs, kept);
-    overlap->families = g_new0(uint32_t *, overlap->borders.seconds->len + 1);
 }
 
-static uint32_t root_of(uint32_t *parents, uint32_t stream)
+bool overlap_between(const Overlap *overlap, uint32_t a, uint32_t b)
 {
-    while (parents[stream] != stream)
-        stream = parents[stream] = parents[parents[stream]];
-    return stream;
+    uint32_t number = id_map_find(&overlap->pair_numbers, pair_id(a, b));
+    return number != ID_MAP_ABSENT && g_array_index(overlap->pairs, Pair, number).overlapping;
 }
 
-static uint32_t *find_families(const Overlap *overlap, uint32_t second)
+uint32_t overlap_partners(const Overlap *overlap, uint32_t stream)
 {
-    uint32_t *parents = g_new(uint32_t, overlap->stream_count);
-    for (uint32_t i = 0; i < overlap->stream_count; i++)
-        parents[i] = i;
-    for (guint i = 0; i < overlap->pairs->len; i++) {
-        const Pair *pair = &g_array_index(overlap->pairs, Pair, i);
-        uint32_t seconds[2];
-        shared_seconds(overlap, pair, seconds);
-        if (seconds[0] <= second && second < seconds[1]) {
-            uint32_t root = root_of(parents, pair->sides[1].stream);
-            parents[root_of(parents, pair->sides[0].stream)] = root;
-        }
-    }
-    for (uint32_t i = 0; i < overlap->stream_count; i++)
-        parents[i] = root_of(parents, i);
-    return parents;
-}
-
-const uint32_t *overlap_families(Overlap *overlap, uint32_t second)
-{
-    uint32_t **families = &overlap->families[count_before(&overlap->borders, second + 1)];
-    if (!*families)
-        *families = find_families(overlap, second);
-    return *families;
+    return overlap->streams[stream].partners;
 }

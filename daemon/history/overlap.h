@@ -1,5 +1,5 @@
 /* Decides, by evidence alone, which of a day's streams hold the same requests: a file and its copy
- * do, two servers' logs do not. docs/architecture.md states the rule. */
+ * do, two servers' logs do not. docs/history.md states the rule. */
 #pragma once
 
 #include "daemon/history/day_hits.h"
@@ -17,6 +17,7 @@ void overlap_observe(Overlap *overlap, const SessionHit *hits, size_t count);
 /* Call it once, after every visitor has been observed. */
 void overlap_decide(Overlap *overlap);
 
-/* A number for each stream, equal for streams that overlap at `second`: directly, or through
- * another that spans that second too. It lasts as long as `overlap`. */
-const uint32_t *overlap_families(Overlap *overlap, uint32_t second);
+bool overlap_between(const Overlap *overlap, uint32_t a, uint32_t b);
+
+/* How many streams overlap this one. */
+uint32_t overlap_partners(const Overlap *overlap, uint32_t stream);

@@ -58,7 +58,7 @@ static void cut_session(Session *session, const SessionHit *hits, size_t count, 
 }
 
 /* `session` comes with its day filled in. */
-static void visit_loaded(SessionReader *reader, Overlap *overlap, Session session,
+static void visit_loaded(SessionReader *reader, const Overlap *overlap, Session session,
                          SessionVisitor *visit, void *context)
 {
     const DayHits *day = &reader->day;
