@@ -97,6 +97,7 @@ static bool is_due(const FollowedFile *file, int64_t now)
     case FILE_WAITING:
         return is_quiet(file, now);
     case FILE_UNREADABLE:
+    case FILE_HELD:
         return now != file->tried_at;
     case FILE_FINISHED:
         break;
@@ -115,7 +116,7 @@ static FileState state_after_failure(FollowedFile *file, const GError *error, bo
 {
     if (error->domain != INPUT_ERROR) {
         set_problem(file, "is held until its lines can be stored: ", error->message);
-        return FILE_UNREAD;
+        return FILE_HELD;
     }
     if (error->code == INPUT_ERROR_CHANGED)
         return FILE_UNREAD;
@@ -198,8 +199,7 @@ static void drain(FollowedFile *file, int64_t now)
     struct stat status;
     if (fstat(file->descriptor, &status) == 0)
         observe(file, &status, now);
-    if (file->state != FILE_UNREAD && now - file->changed_at >= DRAIN_SECONDS &&
-        !is_due(file, now)) {
+    if (file->state == FILE_FINISHED && now - file->changed_at >= DRAIN_SECONDS) {
         close_file(file);
         file->place = PLACE_ROTATED; /* the next listing tells whether it is */
     }
@@ -213,6 +213,7 @@ void followed_file_poll(FollowedFile *file, const char *source, Poll *poll)
         return;
     if (is_due(file, poll->now) && !*poll->stop)
         read_file(file, source, poll);
-    if (file->state == FILE_UNREAD || (file->state == FILE_WAITING && file->place != PLACE_LIVE))
+    if (file->state == FILE_UNREAD || file->state == FILE_HELD ||
+        (file->state == FILE_WAITING && file->place != PLACE_LIVE))
         poll->progress.at_end = false;
 }

@@ -22,6 +22,7 @@ typedef enum {
     FILE_WAITING, /* the same, and that will find more: a last line, or a copy that is unfinished */
     FILE_FINISHED,
     FILE_UNREADABLE, /* it is tried again each second */
+    FILE_HELD,       /* its lines could not be stored; likewise */
 } FileState;
 
 typedef struct {
