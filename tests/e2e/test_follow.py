@@ -135,6 +135,8 @@ def test_a_glob_finds_new_logs_and_skips_what_is_none(db, tmp_path):
 
 
 def test_lines_that_could_not_be_stored_are_read_again(db, log):
+    command_line = db.command_line
+    db.command_line = lambda *words: ["env", "--ignore-signal=XFSZ", *command_line(*words)]
     with db.serve(log) as daemon:
         expect(daemon, 10)
         limits = resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE)
