@@ -52,15 +52,20 @@ static char *describe_basis(const Occasion *occasion)
 
 static json_t *describe_occasion(const Occasion *occasion)
 {
-    char first[DAY_TEXT_SIZE], last[DAY_TEXT_SIZE];
-    bool finished = has_finished_day(&occasion->state);
     g_autoptr(GDateTime) now = g_date_time_new_from_unix_utc(occasion->request->now);
     g_autofree char *time = g_date_time_format_iso8601(now);
-    json_t *row = json_pack(
-        "{s:s?, s:s?, s:s}", "from", finished ? day_format(occasion->state.first_day, first) : NULL,
-        "to", finished ? day_format(occasion->state.last_day, last) : NULL, "trained_at", time);
-    json_object_update_new(row, describe_settings(occasion->options));
+    json_t *row = describe_settings(occasion->options);
+    json_object_set_new(row, "trained_at", json_string(time));
     return row;
+}
+
+static json_t *describe_sample(const Dataset *data, Population population)
+{
+    char first[DAY_TEXT_SIZE], last[DAY_TEXT_SIZE];
+    return json_pack("{s:I, s:I, s:s?, s:s?}", "sessions", (json_int_t)data->example_count,
+                     "sessions_available", (json_int_t)population.size, "from",
+                     population.size ? day_format(population.first_day, first) : NULL, "to",
+                     population.size ? day_format(population.last_day, last) : NULL);
 }
 
 static json_t *list_features(const Target *target)
@@ -86,15 +91,12 @@ static bool train_target(const Occasion *occasion, size_t index, Sample *sample,
     if (!has_finished_day(&occasion->state))
         comparison->reason = "no day with sessions has finished yet";
 
-    json_t *summary = json_pack("{s:s}", "target", target->name);
+    json_t *summary = json_pack("{s:s, s:o, s:s?, s:s?}", "target", target->name, "features",
+                                list_features(target), "folds_by",
+                                comparison->reason ? NULL : GROUPINGS[grouping].name, "note",
+                                comparison->reason ? NULL : GROUPINGS[grouping].note);
     json_object_update_new(summary, report_summary(comparison));
-    json_object_update_new(summary,
-                           json_pack("{s:I, s:I, s:s?, s:s?, s:o}", "sessions",
-                                     (json_int_t)data->example_count, "sessions_available",
-                                     (json_int_t)sample_population(sample), "folds_by",
-                                     comparison->reason ? NULL : GROUPINGS[grouping].name, "note",
-                                     comparison->reason ? NULL : GROUPINGS[grouping].note,
-                                     "features", list_features(target)));
+    json_object_update_new(summary, describe_sample(data, sample_population(sample)));
     json_object_update_new(summary, describe_occasion(occasion));
     run->summaries[index] = summary;
     run->models[index] = report_models(comparison, target->classes);

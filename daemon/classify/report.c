@@ -54,12 +54,10 @@ static void set_classes(json_t *row, const Metrics *metrics, const char *const *
     json_object_set_new(row, "per_class", per_class);
 }
 
-static const char *verdict(const Comparison *comparison, const ModelResult *model)
+static const char *verdict(const ModelResult *model)
 {
     if (!model || !model->metrics)
         return NULL;
-    if (model == comparison->floor)
-        return "the floor: always the commonest class";
     if (model->beats_floor)
         return "better than the floor";
     return model->beats_chance
@@ -72,7 +70,7 @@ static json_t *model_row(const Comparison *comparison, const ModelResult *model)
     const Metrics *metrics = model->metrics;
     json_t *row = json_pack("{s:s, s:b, s:b, s:s?, s:s?}", "model", model->name, "served",
                             model == comparison->served, "beats_floor", model->beats_floor,
-                            "verdict", verdict(comparison, model), "reason", comparison->reason);
+                            "verdict", verdict(model), "reason", comparison->reason);
     json_object_set_new(row, "accuracy", figure(metrics ? metrics->accuracy : NAN));
     json_object_set_new(row, "error_rate", figure(metrics ? 1 - metrics->accuracy : NAN));
     json_object_set_new(row, "kappa", figure(metrics ? metrics->kappa : NAN));
@@ -99,7 +97,7 @@ json_t *report_summary(const Comparison *comparison)
     const ModelResult *served = comparison->served;
     json_t *row = json_pack("{s:s?, s:b, s:s?, s:s?}", "model", served ? served->name : NULL,
                             "beats_floor", served && served->beats_floor, "verdict",
-                            verdict(comparison, served), "reason", comparison->reason);
+                            verdict(served), "reason", comparison->reason);
     json_object_set_new(row, "accuracy", figure(served ? served->metrics->accuracy : NAN));
     json_object_set_new(row, "floor_accuracy",
                         figure(served ? comparison->floor->metrics->accuracy : NAN));

@@ -27,6 +27,7 @@ struct Sample {
     size_t feature_count;
     size_t limit;
     atomic_size_t population;
+    _Atomic Day first_day, last_day;
     _Atomic uint64_t cutoff; /* no ticket from here on can be in the sample */
     pthread_mutex_t lock;
     GArray *drawn;
@@ -38,6 +39,8 @@ Sample *sample_new(const Target *target, size_t limit)
     sample->target = target;
     sample->feature_count = target_features(target, sample->features);
     sample->limit = limit;
+    sample->first_day = DAY_MAX;
+    sample->last_day = DAY_MIN;
     sample->cutoff = UINT64_MAX;
     pthread_mutex_init(&sample->lock, NULL);
     sample->drawn = g_array_new(false, false, sizeof(Drawn));
@@ -94,12 +97,23 @@ static void drop_excess(Sample *sample)
     g_array_set_size(sample->drawn, kept);
 }
 
+static void count_offer(Sample *sample, Day day)
+{
+    sample->population++;
+    if (day >= sample->first_day && day <= sample->last_day)
+        return;
+    pthread_mutex_lock(&sample->lock);
+    sample->first_day = MIN(sample->first_day, day);
+    sample->last_day = MAX(sample->last_day, day);
+    pthread_mutex_unlock(&sample->lock);
+}
+
 void sample_offer(Sample *sample, const Session *session, int32_t clock_time, uint32_t repeat)
 {
     int label = sample->target->label(session, clock_time);
     if (label == TARGET_SKIPS)
         return;
-    sample->population++;
+    count_offer(sample, session->day);
     Drawn drawn = {.ticket = draw_ticket(session, repeat),
                    .visitor = session->visitor,
                    .day = session->day,
@@ -117,9 +131,9 @@ void sample_offer(Sample *sample, const Session *session, int32_t clock_time, ui
     pthread_mutex_unlock(&sample->lock);
 }
 
-size_t sample_population(const Sample *sample)
+Population sample_population(const Sample *sample)
 {
-    return sample->population;
+    return (Population){sample->population, sample->first_day, sample->last_day};
 }
 
 typedef struct {

@@ -22,8 +22,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sample, sample_free)
  * sessions that this visitor began in the same second. */
 void sample_offer(Sample *sample, const Session *session, int32_t clock_time, uint32_t repeat);
 
-/* How many of the offered sessions have a class. */
-size_t sample_population(const Sample *sample);
+/* The offered sessions that have a class. */
+typedef struct {
+    size_t size;
+    Day first_day, last_day; /* when there are any */
+} Population;
 
-/* At most `limit` of them, once all are offered. */
+Population sample_population(const Sample *sample);
+
+/* At most `limit` of them. This and the population are for after the last offer. */
 Dataset *sample_dataset(Sample *sample, Grouping *grouping);

@@ -39,7 +39,7 @@ def test_a_habit_of_the_morning_is_found(db):
     printed, summary, models = train(db, visits() + robots)
     assert [row["model"] for row in models] == MODELS
     assert (summary["sessions"], summary["folds_by"], summary["reason"]) == (600, "visitor", None)
-    assert summary["to"] == "2026-01-16"
+    assert (summary["from"], summary["to"]) == ("2026-01-05", "2026-01-16")
     for row in models[:3]:
         assert row["accuracy"] > 0.85 and row["roc_area"] > 0.85 and row["beats_floor"]
         assert sum(map(sum, row["confusion"])) == 600

@@ -89,7 +89,7 @@ static Dataset *draw(Traffic traffic, Grouping *grouping)
         session.day = i / 2 % traffic.days;
         sample_offer(sample, &session, hit.second, 0);
     }
-    assert_int_equal(sample_population(sample), 2000);
+    assert_int_equal(sample_population(sample).size, 2000);
     return sample_dataset(sample, grouping);
 }
 
