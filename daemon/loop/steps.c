@@ -1,5 +1,6 @@
 #include "daemon/loop/steps.h"
 
+#include <malloc.h>
 #include <time.h>
 
 #include "daemon/job.h"
@@ -48,6 +49,7 @@ static StepOutcome run_job(Steps *steps, bool force, GError **error)
         .stop = &steps->stop,
     };
     bool complete = job_run(steps->writer, steps->settings, &request, error);
+    malloc_trim(0); /* or the daemon would idle at the size of its busiest moment */
     if (!complete)
         g_prefix_error(error, "the job failed and will be tried again: ");
     return (StepOutcome){.complete = complete};
