@@ -58,13 +58,16 @@ static bool read_section(GHashTable *asked, GKeyFile *file, const char *section,
 
 static bool read_ini(GHashTable *asked, const char *content, size_t size, GError **error)
 {
-    if (!g_utf8_validate_len(content, size, NULL) && memchr(content, '\0', size)) {
+    if (memchr(content, '\0', size)) {
         g_set_error(error, SETTINGS_ERROR, 0, "this is not plain text; save it as UTF-8");
         return false;
     }
+    g_autoptr(GString) plain = g_string_new_len(content, (gssize)size);
+    g_string_replace(plain, "\r", "\n", 0);
+    g_string_replace(plain, "\u00a0", " ", 0); /* as pasted from a web page */
     g_autoptr(GRegex) extras = g_regex_new(
-        NOT_FOR_GKEYFILE, G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_NEWLINE_ANYCRLF, 0, NULL);
-    g_autofree char *text = g_regex_replace_literal(extras, content, (gssize)size, 0, "", 0, error);
+        NOT_FOR_GKEYFILE, G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_NEWLINE_LF, 0, NULL);
+    g_autofree char *text = g_regex_replace_literal(extras, plain->str, -1, 0, "", 0, error);
     g_autoptr(GKeyFile) file = g_key_file_new();
     if (!text || !g_key_file_load_from_data(file, text, strlen(text), G_KEY_FILE_NONE, error))
         return false;

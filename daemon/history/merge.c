@@ -134,7 +134,7 @@ size_t merge_streams(const Overlap *overlap, const DayHits *day, SessionHit *hit
             merged += length;
             continue;
         }
-        if (length > room) {
+        if (!work.shares || length > room) {
             room = 2 * length;
             work = (Workspace){
                 g_renew(Share, work.shares, room), g_renew(SessionHit, work.ranked, room),

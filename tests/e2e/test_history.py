@@ -114,8 +114,8 @@ def test_days_follow_the_time_zone_through_both_changes_of_the_clocks(db):
 
 
 def test_a_changed_setting_derives_the_stored_days_again(db):
-    db.import_lines([log_line("/item/1", "2026-01-05 23:50"), log_line("/item/2", "2026-01-06 00:10")],
-                    settings=EVERY_PATH)
+    db.import_lines([log_line("/item/1", "2026-01-05 23:50"),
+                     log_line("/item/2", "2026-01-06 00:10")], settings=EVERY_PATH)
     assert day_column(db, "sessions") == {"2026-01-05": 1, "2026-01-06": 1}
 
     db.run("analyze", settings={"history.timezone": "America/New_York",

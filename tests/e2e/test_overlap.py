@@ -16,15 +16,16 @@ def traffic(rng, visits=500, days=2):
         client = f"10.0.{rng.randrange(3)}.{rng.randrange(250)}"
         for _ in range(rng.randint(1, 8)):
             line = log_line(f"/p{rng.randrange(6)}", moment, client)
-            hits += [(moment + rng.choice([0, 0, 0, 2]), line)] * rng.choices([1, 2, 3], [8, 1, 1])[0]
+            written = moment + rng.choice([0, 0, 0, 2])
+            hits += [(written, line)] * rng.choices([1, 2, 3], [8, 1, 1])[0]
             moment += rng.choice([3, 4, 40])
     return [line for _, line in sorted(hits, key=lambda hit: hit[0])]
 
 
 def history_of(new_db, *files):
     db = new_db()
-    db.import_files(*[append(db.path.with_name(f"{n}.log"), lines) for n, lines in enumerate(files)],
-                    settings={"history.min_sessions": 1})
+    logs = [append(db.path.with_name(f"{n}.log"), lines) for n, lines in enumerate(files)]
+    db.import_files(*logs, settings={"history.min_sessions": 1})
     return db.items("/v1/days"), db.items("/v1/paths?limit=100000")
 
 

@@ -18,6 +18,7 @@ CONFIG = "[history]\ntimezone = Asia/Tokyo\nsession_gap = 3h\nmin_sessions = 1\n
     "; Our site\n\n" + CONFIG.replace("3h", "3 hours  # long reads").rstrip(),
     CONFIG.replace("history", "History").replace("timezone", "  TimeZone").replace("3h", "2H 60m"),
     CONFIG.replace("Asia/Tokyo", '"Asia/Tokyo"'),
+    CONFIG.replace("\n", "\r").replace(" ", "\u00a0"),
 ])
 def test_a_config_file_may_be_saved_in_any_ordinary_way(db, tmp_path, text):
     config = tmp_path / "site.conf"
