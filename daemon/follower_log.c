@@ -113,18 +113,17 @@ size_t followed_log_open_files(const FollowedLog *log)
 
 static char *describe_problem(const FollowedLog *log, int64_t now)
 {
-    if (log->live && log->live->problem)
-        return g_strdup(log->live->problem);
     if (!log->live && log->expected && now - log->present_at >= ABSENCE_SECONDS) {
         g_autofree char *name = g_filename_display_name(log->path);
         return g_strdup_printf("%s cannot be followed: %s", name, log->absence);
     }
+    const char *problem = NULL; /* the live file's comes first */
     for (unsigned i = 0; i < log->files->len; i++) {
         const FollowedFile *file = log->files->pdata[i];
-        if (file->problem)
-            return g_strdup(file->problem);
+        if (file->problem && (!problem || file->place == PLACE_LIVE))
+            problem = file->problem;
     }
-    return NULL;
+    return g_strdup(problem);
 }
 
 static bool store_log(Store *store, void *context, GError **error)

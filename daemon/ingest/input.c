@@ -60,7 +60,8 @@ static void start_decoder(Input *input)
 {
     archive_read_free(input->decoder);
     input->decoder = archive_read_new();
-    input->raw_offset = input->decoded = 0;
+    input->raw_offset = 0;
+    input->decoded = 0;
     archive_read_support_filter_gzip(input->decoder);
     archive_read_support_filter_bzip2(input->decoder);
     archive_read_support_filter_xz(input->decoder);
