@@ -40,6 +40,11 @@ void followed_log_free(FollowedLog *log)
     g_free(log);
 }
 
+static FollowedFile *file_at(const FollowedLog *log, unsigned index)
+{
+    return log->files->pdata[index];
+}
+
 /* These must not even be opened: closing them would drop SQLite's locks. */
 static bool is_database_file(const FollowedLog *log, const struct stat *status)
 {
@@ -59,7 +64,7 @@ static FollowedFile *take_file(FollowedLog *log, const struct stat *status)
 {
     FollowedFile *file = NULL;
     for (unsigned i = 0; !file && i < log->files->len; i++)
-        if (followed_file_is(log->files->pdata[i], status))
+        if (followed_file_is(file_at(log, i), status))
             file = g_ptr_array_steal_index(log->files, i);
     if (!file && (!S_ISREG(status->st_mode) || is_database_file(log, status)))
         return NULL;
@@ -91,8 +96,8 @@ void followed_log_list(FollowedLog *log, const ListedLog *listed, int64_t now)
     log->expected = listed && listed->expected;
     look_at_path(log, now);
     for (unsigned i = 0; i < log->files->len; i++)
-        if (log->files->pdata[i] != log->live)
-            followed_file_lost(log->files->pdata[i], now);
+        if (file_at(log, i)->place != PLACE_LIVE)
+            followed_file_lost(file_at(log, i), now);
 
     for (unsigned i = 0; listed && i < listed->rotated->len; i++) {
         const char *path = listed->rotated->pdata[i];
@@ -107,7 +112,7 @@ size_t followed_log_open_files(const FollowedLog *log)
 {
     size_t count = 0;
     for (unsigned i = 0; i < log->files->len; i++)
-        count += ((const FollowedFile *)log->files->pdata[i])->descriptor >= 0;
+        count += file_at(log, i)->descriptor >= 0;
     return count;
 }
 
@@ -119,7 +124,7 @@ static char *describe_problem(const FollowedLog *log, int64_t now)
     }
     const char *problem = NULL; /* the live file's comes first */
     for (unsigned i = 0; i < log->files->len; i++) {
-        const FollowedFile *file = log->files->pdata[i];
+        const FollowedFile *file = file_at(log, i);
         if (file->problem && (!problem || file->place == PLACE_LIVE))
             problem = file->problem;
     }
@@ -155,11 +160,11 @@ bool followed_log_poll(FollowedLog *log, Poll *poll)
 {
     look_at_path(log, poll->now);
     for (unsigned i = log->files->len; i-- > 0;)
-        if (((FollowedFile *)log->files->pdata[i])->place == PLACE_GONE)
+        if (file_at(log, i)->place == PLACE_GONE)
             g_ptr_array_remove_index(log->files, i);
     for (unsigned i = 0; i < log->files->len; i++)
-        if (log->files->pdata[i] != log->live)
-            followed_file_poll(log->files->pdata[i], log->path, poll);
+        if (file_at(log, i)->place != PLACE_LIVE)
+            followed_file_poll(file_at(log, i), log->path, poll);
     if (log->live)
         followed_file_poll(log->live, log->path, poll);
 
