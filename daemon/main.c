@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <locale.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -81,6 +82,7 @@ int main(int argc, char **argv)
     /* Text is UTF-8 and numbers have a point, whatever the user's locale. */
     setlocale(LC_CTYPE, "C.UTF-8");
     g_log_set_default_handler(log_message, NULL);
+    signal(SIGXFSZ, SIG_IGN); /* a file size limit is a failed write, like a full disk */
     if (argc < 2) {
         print_usage(stderr);
         return EXIT_USAGE;
