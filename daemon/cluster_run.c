@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "daemon/cluster_history.h"
 #include "daemon/cluster_records.h"
 #include "store/runs.h"
 
@@ -40,24 +41,6 @@ static History *load_finished_days(Store *reader, const HistoryState *state, Day
     history->paths = path_set_new(0);
     history->paths->first_day = history->paths->last_day = today - 1;
     return history;
-}
-
-static Clustering *cluster_history(const History *history, const ClusterOptions *options,
-                                   const atomic_bool *stop)
-{
-    const PathSet *paths = history->paths;
-    g_autofree int32_t *parents = g_new(int32_t, paths->count);
-    for (size_t i = 0; i < paths->count; i++)
-        parents[i] = paths->paths[i].parent;
-    ClusterInput input = {
-        .path_count = paths->count,
-        .day_count = history->day_count,
-        .counts = history->counts,
-        .group_sizes = history->group_sizes,
-        .parents = parents,
-        .stop = stop,
-    };
-    return clustering_find(&input, options);
 }
 
 static void summarise(Run *run, const History *history, const Clustering *clustering)

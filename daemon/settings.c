@@ -62,6 +62,8 @@ static const Setting table[] = {
      &(SettingLimits){1, 3660, NULL}},
     {"cluster.min_points", &setting_integer, FIELD(cluster.min_points), "3",
      &(SettingLimits){1, 10000, NULL}},
+    {"cluster.period", &setting_choice, FIELD(cluster.period), "day",
+     &(SettingLimits){.choices = cluster_period_names}},
     {"cluster.beta", &setting_real, FIELD(cluster.beta), "0.8", &(SettingLimits){0, 1, NULL}},
 
     {"classify.neighbors", &setting_integer, FIELD(classify.neighbors), "15",

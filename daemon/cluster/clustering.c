@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "daemon/cluster/baseline.h"
 #include "daemon/cluster/paper.h"
 
 /* The version dynamics of n days give n - k averages, and a shape needs two. */
@@ -16,6 +17,9 @@ typedef struct {
 } Method;
 
 const char *const cluster_method_names[] = {[CLUSTER_METHOD_PAPER] = "paper", NULL};
+
+const char *const cluster_period_names[] = {
+    [PERIOD_DAY] = "day", [PERIOD_WEEK] = "week", [PERIOD_MONTH] = "month", NULL};
 
 static const Method METHODS[] = {
     [CLUSTER_METHOD_PAPER] = {paper_fill_defaults, paper_signatures, paper_group},
@@ -56,6 +60,7 @@ Clustering *clustering_find(const ClusterInput *input, const ClusterOptions *opt
     Clustering *clustering = g_new(Clustering, 1);
     *clustering = (Clustering){.options = *options, .quality = {NAN, NAN, NAN, NAN, false}};
     method->fill_defaults(&clustering->options, input->day_count);
+    clustering->baseline = baseline_find(input);
     clustering->reason = reason_not_to_start(input, &clustering->options);
     if (clustering->reason)
         clustering->partition = partition_new(input->path_count);
@@ -71,6 +76,7 @@ void clustering_free(Clustering *clustering)
         return;
     partition_free(clustering->partition);
     g_array_unref(clustering->subtrees);
+    g_free(clustering->baseline);
     g_free(clustering->reason);
     g_free(clustering);
 }

@@ -14,11 +14,15 @@ typedef struct {
     const uint32_t *counts;      /* counts[path * day_count + day] */
     const uint32_t *group_sizes; /* per day, and above 0 */
     const int32_t *parents;      /* per path: an earlier path, or -1 */
+    const uint64_t *pages;       /* per path: a hash of its last page */
+    const uint64_t *sections;    /* per path: a hash of that page's section */
+    const int32_t *days;         /* per day, since 1970; NULL when the "days" are weeks or months */
     const atomic_bool *stop; /* may be NULL; once set, the work soon ends with a useless result */
 } ClusterInput;
 
 typedef struct {
     ClusterOptions options; /* with the method's defaults filled in */
+    double *baseline;       /* per day: see baseline_find */
     Partition *partition;   /* over the paths */
     GArray *subtrees;       /* Subtree */
     Quality quality;

@@ -122,6 +122,13 @@ const char *page_path(const char *page)
     return strchrnul(page, '/');
 }
 
+char *page_section(const char *page)
+{
+    const char *end = page_path(page);
+    end += *end ? 1 + strcspn(end + 1, "/?") : 0;
+    return g_strdup_printf("%.*s%s", (int)(end - page), page, *end == '/' ? "/*" : "");
+}
+
 /* Unlike GLib's and libc's globs, ? and [ stand for themselves here: pages hold both. */
 static bool glob_fits(const char *glob, Span text)
 {

@@ -26,3 +26,7 @@ const char *page_path(const char *page);
 
 /* Whether `page` fits `glob`, where * is any text. A glob that starts with / fits any host. */
 bool page_matches(const char *glob, const char *page);
+
+/* The glob of a page's section: its host and first segment, then a slash and a star. A page with no
+ * slash after that segment is a section of its own. The caller frees it. */
+char *page_section(const char *page);
