@@ -17,8 +17,8 @@ static char *digest_settings(const Settings *settings)
     const ClusterOptions *options = &settings->cluster;
     GString *text = g_string_new(NULL);
     char epsilon[G_ASCII_DTOSTR_BUF_SIZE], beta[G_ASCII_DTOSTR_BUF_SIZE];
-    g_string_printf(text, "%s %s %" G_GINT64_FORMAT " %" G_GINT64_FORMAT " %s",
-                    cluster_method_names[options->method],
+    g_string_printf(text, "%s %s %s %" G_GINT64_FORMAT " %" G_GINT64_FORMAT " %s",
+                    cluster_method_names[options->method], cluster_period_names[options->period],
                     g_ascii_dtostr(epsilon, sizeof epsilon, options->epsilon), options->smoothing,
                     options->min_points, g_ascii_dtostr(beta, sizeof beta, options->beta));
 
@@ -48,6 +48,7 @@ static void summarise(Run *run, const History *history, const Clustering *cluste
     run->day = history->paths->last_day;
     run->first_day = history->day_count > 0 ? history->days[0] : run->day;
     run->method = g_strdup(cluster_method_names[clustering->options.method]);
+    run->period = g_strdup(cluster_period_names[clustering->options.period]);
     run->epsilon = clustering->options.epsilon;
     run->smoothing = clustering->options.smoothing;
     run->min_points = clustering->options.min_points;

@@ -4,7 +4,8 @@
 
 /* In the order of read_run and bind_run. */
 #define RUN_COLUMNS                                                                                \
-    "day, first_day, settings, history_version, method, epsilon, smoothing, min_points, beta,"     \
+    "day, first_day, settings, history_version, replay, compared_with, method, period,"            \
+    " epsilon, smoothing, min_points, beta,"                                                       \
     " days, paths, clusters, members, subtrees, h_avg, h_min, s_avg, s_max, quality_sampled,"      \
     " drift, reason, started_at, load_seconds, cluster_seconds, total_seconds"
 
@@ -15,6 +16,7 @@ void run_clear(Run *run)
 {
     g_free(run->settings);
     g_free(run->method);
+    g_free(run->period);
     g_free(run->reason);
     *run = (Run){0};
 }
@@ -28,7 +30,10 @@ static Run read_run(Query *query)
     run.first_day = (Day)query_int(query, column++);
     run.settings = g_strdup(query_text(query, column++));
     run.history_version = query_int(query, column++);
+    run.replay = query_int(query, column++);
+    run.compared_with = query_int(query, column++);
     run.method = g_strdup(query_text(query, column++));
+    run.period = g_strdup(query_text(query, column++));
     run.epsilon = query_real(query, column++);
     run.smoothing = query_int(query, column++);
     run.min_points = query_int(query, column++);
@@ -58,7 +63,10 @@ static void bind_run(Query *query, const Run *run)
     query_bind_int(query, run->first_day);
     query_bind_text(query, run->settings);
     query_bind_int(query, run->history_version);
+    query_bind_int(query, run->replay);
+    query_bind_int(query, run->compared_with);
     query_bind_text(query, run->method);
+    query_bind_text(query, run->period);
     query_bind_real(query, run->epsilon);
     query_bind_int(query, run->smoothing);
     query_bind_int(query, run->min_points);
@@ -110,6 +118,16 @@ bool store_load_run(Store *store, int64_t id, Run *run, GError **error)
     return query_finish(query, error);
 }
 
+bool store_load_run_as_of(Store *store, const char *settings, Day day, Run *run, GError **error)
+{
+    Query *query = query_open(store, "SELECT id, " RUN_COLUMNS " FROM runs WHERE settings = ?"
+                                     " AND day <= ? AND days > 0 ORDER BY day DESC LIMIT 1");
+    query_bind_text(query, settings);
+    query_bind_int(query, day);
+    *run = query_next(query) ? read_run(query) : (Run){0};
+    return query_finish(query, error);
+}
+
 static bool delete_replaced_runs(Store *store, const Run *run, GError **error)
 {
     Query *query =
@@ -124,7 +142,7 @@ bool store_save_run(Store *store, Run *run, const GArray *records, GError **erro
     if (!delete_replaced_runs(store, run, error))
         return false;
     Query *query =
-        query_open(store, "INSERT INTO runs (" RUN_COLUMNS ") VALUES (?, ?, ?, ?, ?,"
+        query_open(store, "INSERT INTO runs (" RUN_COLUMNS ") VALUES (?, ?, ?, ?, ?, ?, ?, ?,"
                           " ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
     bind_run(query, run);
     query_run(query);

@@ -9,8 +9,11 @@ typedef struct {
     Day first_day;
     char *settings;          /* the same text for runs that were asked for with the same settings */
     int64_t history_version; /* HistoryState.version of what it read */
+    bool replay;             /* it was made when a later day had already finished */
+    int64_t compared_with;   /* the run that its drift and events are measured from, or 0 */
 
-    char *method; /* this and the next four as used, with the method's defaults filled in */
+    char *method; /* this and the next five as used, with the method's defaults filled in */
+    char *period;
     double epsilon;
     int64_t smoothing;
     int64_t min_points;
@@ -45,6 +48,9 @@ GArray *store_load_runs(Store *store, Day first, Day last, int64_t offset, int64
 
 /* Fills `run`, which the caller clears. Its id is 0 when there is no such run. */
 bool store_load_run(Store *store, int64_t id, Run *run, GError **error);
+
+/* The same for the run with these settings whose day is the latest up to `day`. */
+bool store_load_run_as_of(Store *store, const char *settings, Day day, Run *run, GError **error);
 
 /* Within store_write: saves a run with its ClusterRecords, in their order, and sets its id. It
  * replaces a run of the same day and settings, and any run that had no day to work on. */

@@ -5,7 +5,10 @@ CREATE TABLE runs (
     first_day INTEGER NOT NULL,
     settings TEXT NOT NULL, -- a digest of them, as they were asked for
     history_version INTEGER NOT NULL,
+    replay INTEGER NOT NULL,
+    compared_with INTEGER NOT NULL, -- a run, which may since have been replaced; or 0
     method TEXT NOT NULL,
+    period TEXT NOT NULL,
     epsilon REAL NOT NULL,
     smoothing INTEGER NOT NULL,
     min_points INTEGER NOT NULL,
