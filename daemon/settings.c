@@ -54,7 +54,7 @@ static const Setting table[] = {
     {"bots.agents", &setting_phrases, FIELD(history.bot_agents), "", NULL},
     {"bots.networks", &setting_networks, FIELD(history.bot_networks), "", NULL},
 
-    {"cluster.method", &setting_choice, FIELD(cluster.method), "paper",
+    {"cluster.method", &setting_choice, FIELD(cluster.method), "trend",
      &(SettingLimits){.choices = cluster_method_names}},
     {"cluster.epsilon", &setting_real, FIELD(cluster.epsilon), NULL,
      &(SettingLimits){1e-6, 1000, NULL}},

@@ -5,24 +5,30 @@
 
 #include "daemon/cluster/baseline.h"
 #include "daemon/cluster/paper.h"
+#include "daemon/cluster/trend.h"
 
 /* The version dynamics of n days give n - k averages, and a shape needs two. */
 #define DAYS_BEYOND_SMOOTHING 2
 
 typedef struct {
     void (*fill_defaults)(ClusterOptions *options, size_t day_count);
-    Points *(*signatures)(const ClusterInput *input, const ClusterOptions *options);
-    Partition *(*group)(const ClusterInput *input, const ClusterOptions *options,
+    Points *(*signatures)(const ClusterInput *input, const Clustering *clustering);
+    Partition *(*group)(const ClusterInput *input, const Clustering *clustering,
                         const Points *signatures);
+    const char *when_none; /* ends the reason of a run that finds no cluster */
 } Method;
 
-const char *const cluster_method_names[] = {[CLUSTER_METHOD_PAPER] = "paper", NULL};
+const char *const cluster_method_names[] = {
+    [CLUSTER_METHOD_TREND] = "trend", [CLUSTER_METHOD_PAPER] = "paper", NULL};
 
 const char *const cluster_period_names[] = {
     [PERIOD_DAY] = "day", [PERIOD_WEEK] = "week", [PERIOD_MONTH] = "month", NULL};
 
 static const Method METHODS[] = {
-    [CLUSTER_METHOD_PAPER] = {paper_fill_defaults, paper_signatures, paper_group},
+    [CLUSTER_METHOD_TREND] = {trend_fill_defaults, trend_signatures, trend_group,
+                              "each is steady, or changes alone"},
+    [CLUSTER_METHOD_PAPER] = {paper_fill_defaults, paper_signatures, paper_group,
+                              "a larger cluster.epsilon groups more loosely"},
 };
 
 static char *reason_not_to_start(const ClusterInput *input, const ClusterOptions *options)
@@ -44,14 +50,13 @@ static char *reason_not_to_start(const ClusterInput *input, const ClusterOptions
 static void find_clusters(const ClusterInput *input, const Method *method, Clustering *clustering)
 {
     const ClusterOptions *options = &clustering->options;
-    g_autoptr(Points) signatures = method->signatures(input, options);
-    clustering->partition = method->group(input, options, signatures);
+    g_autoptr(Points) signatures = method->signatures(input, clustering);
+    clustering->partition = method->group(input, clustering, signatures);
     clustering->quality = quality_measure(signatures, clustering->partition);
     if (clustering->partition->cluster_count == 0)
         clustering->reason =
-            g_strdup_printf("No %" PRId64 " of the %zu paths change alike to within %g; "
-                            "a larger cluster.epsilon groups more loosely.",
-                            options->min_points, input->path_count, options->epsilon);
+            g_strdup_printf("No %" PRId64 " of the %zu paths change alike; %s.",
+                            options->min_points, input->path_count, method->when_none);
 }
 
 Clustering *clustering_find(const ClusterInput *input, const ClusterOptions *options)

@@ -4,6 +4,7 @@
 #include <stdint.h>
 
 typedef enum {
+    CLUSTER_METHOD_TREND,
     CLUSTER_METHOD_PAPER,
 } ClusterMethod;
 

@@ -1,17 +1,13 @@
 #include "daemon/cluster/paper.h"
 
-#include <math.h>
-
 #include "daemon/cluster/refine.h"
 #include "daemon/math/dynamic.h"
+#include "daemon/math/series.h"
 
 /* Unrelated paths lie at most about sqrt(2 (n - k) / k) apart. With k a third of the n days that
  * is 2 for a history of any length, and the radius is a quarter of it. */
 #define DEFAULT_EPSILON 0.5
 #define DEFAULT_DAYS_PER_SMOOTHING 3
-
-/* A deviation below this is rounding, which normalising would blow up into a shape. */
-#define LEAST_DEVIATION 1e-12
 
 void paper_fill_defaults(ClusterOptions *options, size_t day_count)
 {
@@ -21,35 +17,9 @@ void paper_fill_defaults(ClusterOptions *options, size_t day_count)
         options->smoothing = (int64_t)MAX(day_count / DEFAULT_DAYS_PER_SMOOTHING, 1);
 }
 
-static void normalise(double *values, size_t count)
+Points *paper_signatures(const ClusterInput *input, const Clustering *clustering)
 {
-    double sum = 0, squares = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += values[i];
-    double mean = sum / (double)count;
-    for (size_t i = 0; i < count; i++)
-        squares += (values[i] - mean) * (values[i] - mean);
-    double deviation = sqrt(squares / (double)count);
-    double scale = deviation < LEAST_DEVIATION ? 0 : 1 / deviation;
-    for (size_t i = 0; i < count; i++)
-        values[i] = (values[i] - mean) * scale;
-}
-
-static void moving_average(const double *values, size_t count, size_t length, float *averages)
-{
-    double sum = 0;
-    for (size_t i = 0; i < count; i++) {
-        sum += values[i];
-        if (i + 1 >= length) {
-            averages[i + 1 - length] = (float)(sum / (double)length);
-            sum -= values[i + 1 - length];
-        }
-    }
-}
-
-Points *paper_signatures(const ClusterInput *input, const ClusterOptions *options)
-{
-    size_t steps = input->day_count - 1, smoothing = (size_t)options->smoothing;
+    size_t steps = input->day_count - 1, smoothing = (size_t)clustering->options.smoothing;
     Points *signatures = points_new(input->path_count, input->day_count - smoothing);
     g_autofree double *dynamics = g_new(double, steps);
     for (size_t path = 0; path < input->path_count; path++) {
@@ -57,13 +27,15 @@ Points *paper_signatures(const ClusterInput *input, const ClusterOptions *option
         for (size_t i = 0; i < steps; i++)
             dynamics[i] = version_dynamic((double)counts[i] / input->group_sizes[i],
                                           (double)counts[i + 1] / input->group_sizes[i + 1]);
-        normalise(dynamics, steps);
-        moving_average(dynamics, steps, smoothing, points_row(signatures, path));
+        series_standardise(dynamics, steps);
+        series_moving_average(dynamics, steps, smoothing);
+        for (size_t i = 0; i < signatures->width; i++)
+            points_row(signatures, path)[i] = (float)dynamics[i];
     }
     return signatures;
 }
 
-Partition *paper_group(const ClusterInput *input, const ClusterOptions *options,
+Partition *paper_group(const ClusterInput *input, const Clustering *clustering,
                        const Points *signatures)
 {
     g_autofree double *degrees = g_new(double, input->path_count);
@@ -71,6 +43,7 @@ Partition *paper_group(const ClusterInput *input, const ClusterOptions *options,
         degrees[path] = degree_of_dynamic(input->counts + path * input->day_count,
                                           input->group_sizes, input->day_count);
 
+    const ClusterOptions *options = &clustering->options;
     Density density = {options->epsilon, (size_t)options->min_points, input->stop};
     Partition *partition = dbscan_line(degrees, input->path_count, &density);
     refine_split(signatures, &density, partition);

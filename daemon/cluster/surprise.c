@@ -1,0 +1,120 @@
+#include "daemon/cluster/surprise.h"
+
+#include <math.h>
+
+/* Wobble averages out over a stretch of days, but a lasting difference of 5% is no news either. */
+#define LASTING_WOBBLE 0.0025
+
+#define DAYS_PER_WEEK 7
+#define FIRST_SATURDAY 2 /* 1970-01-03 */
+
+typedef struct {
+    double count;
+    double expected;
+    double squares; /* of each day's expected count */
+} Stretch;
+
+static Stretch between(const Stretch *before, const Stretch *after)
+{
+    return (Stretch){after->count - before->count, after->expected - before->expected,
+                     after->squares - before->squares};
+}
+
+static Stretch with_day(Stretch stretch, double count, double expected)
+{
+    return (Stretch){stretch.count + count, stretch.expected + expected,
+                     stretch.squares + expected * expected};
+}
+
+/* Poisson deviance, scaled to the stretch's variance: about chi-squared with one degree. */
+static double deviance(Stretch stretch, double wobble)
+{
+    double count = stretch.count, expected = stretch.expected;
+    if (expected <= 0)
+        return 0;
+    double half = expected - count + (count > 0 ? count * logf((float)(count / expected)) : 0);
+    return 2 * half / (1 + wobble * stretch.squares / expected + LASTING_WOBBLE * expected);
+}
+
+/* Chernoff's bound on the tail of chi-squared, in nats. */
+static double tail(double chi_squared, double degrees)
+{
+    if (degrees < 1 || chi_squared <= degrees)
+        return 0;
+    return (chi_squared - degrees - degrees * log(chi_squared / degrees)) / 2;
+}
+
+/* Cuts the days into stretches of `width`, the newest of them `newest` days long, and asks of all
+ * together and of the oddest alone. `sums` are running totals. */
+static double surprise_at_width(const Stretch *sums, size_t days, size_t width, size_t newest,
+                                double wobble)
+{
+    double all = 0, oddest = 0, stretches = 0;
+    for (size_t end = days, length = newest; end > 0; length = width) {
+        size_t start = end > length ? end - length : 0;
+        double own = deviance(between(&sums[start], &sums[end]), wobble);
+        all += own;
+        oddest = MAX(oddest, own);
+        stretches++;
+        end = start;
+    }
+    return MAX(tail(all, stretches - 1), tail(oddest, 1) - log(stretches));
+}
+
+static double surprise_at_weekends(const ClusterInput *input, const float *counts,
+                                   const double *shares, double total, double wobble)
+{
+    Stretch parts[2] = {0};
+    for (size_t day = 0; day < input->day_count; day++) {
+        bool weekend = (input->days[day] - FIRST_SATURDAY + DAYS_PER_WEEK) % DAYS_PER_WEEK < 2;
+        parts[weekend] = with_day(parts[weekend], counts[day], total * shares[day]);
+    }
+    return tail(deviance(parts[0], wobble) + deviance(parts[1], wobble), 1);
+}
+
+static double total_of(const float *counts, size_t days)
+{
+    double total = 0;
+    for (size_t day = 0; day < days; day++)
+        total += counts[day];
+    return total;
+}
+
+double surprise_of(const ClusterInput *input, const float *counts, const double *shares,
+                   double wobble)
+{
+    size_t days = input->day_count;
+    double total = total_of(counts, days);
+    g_autofree Stretch *sums = g_new0(Stretch, days + 1);
+    for (size_t day = 0; day < days; day++)
+        sums[day + 1] = with_day(sums[day], counts[day], total * shares[day]);
+
+    double surprise = input->days ? surprise_at_weekends(input, counts, shares, total, wobble) : 0;
+    surprise = fmax(surprise, surprise_at_width(sums, days, 1, 1, wobble));
+    for (size_t width = 2; width < days; width *= 2) {
+        surprise = fmax(surprise, surprise_at_width(sums, days, width, width, wobble));
+        surprise = fmax(surprise, surprise_at_width(sums, days, width, width / 2, wobble));
+    }
+    return surprise;
+}
+
+/* The mean of c * ln(c / expected) for a count c that only wobbles. The two Poisson terms are
+ * fits, within 0.03 of the exact sum. */
+static double chance_gain(double expected)
+{
+    double poisson = expected < 0.5 ? expected * (0.62 * expected - logf((float)expected))
+                                    : 0.5 + 0.09 / MAX(expected, 1.5);
+    return poisson + DAILY_WOBBLE * expected / 2;
+}
+
+double surprise_excess(const float *counts, const double *shares, size_t days)
+{
+    double total = total_of(counts, days), excess = 0;
+    for (size_t day = 0; day < days && total > 0; day++) {
+        double expected = total * shares[day];
+        if (counts[day] > 0)
+            excess += counts[day] * logf((float)(counts[day] / expected));
+        excess -= chance_gain(expected);
+    }
+    return excess;
+}

@@ -1,0 +1,166 @@
+#include "daemon/cluster/trend.h"
+
+#include <math.h>
+
+#include "daemon/cluster/evidence.h"
+#include "daemon/cluster/refine.h"
+#include "daemon/math/series.h"
+
+/* A correlation of 0.85. The seeds must be pure; it is the refinement that makes them whole. */
+#define DEFAULT_EPSILON 0.55
+#define SPLIT_SHARE 0.85 /* of that radius */
+#define DEFAULT_SMOOTHING 3
+#define DAYS_PER_SMOOTHING 7
+
+/* A leader this surprising, in nats, may start a cluster. */
+#define SEED_SURPRISE 1
+
+/* Clusters are compared pair by pair, so only the most surprising leaders start one alone. */
+#define MOST_CLUSTERS 1500
+
+#define MOST_ROUNDS 6
+
+/* In nats: a follower is left out when its own counts speak against the cluster this clearly, and
+ * bears the cluster out when they speak for it this clearly. */
+#define FOLLOWER_DOUBT 4
+#define FOLLOWER_WITNESS 1
+
+void trend_fill_defaults(ClusterOptions *options, size_t day_count)
+{
+    if (options->epsilon == 0)
+        options->epsilon = DEFAULT_EPSILON;
+    if (options->smoothing == 0)
+        options->smoothing = (int64_t)CLAMP(day_count / DAYS_PER_SMOOTHING, 1, DEFAULT_SMOOTHING);
+}
+
+/* Freeman and Tukey's residuals have a variance near 1 at any count. */
+static void find_residuals(const uint32_t *counts, const double *baseline, size_t days,
+                           double *residuals)
+{
+    double total = 0;
+    for (size_t day = 0; day < days; day++)
+        total += counts[day];
+    for (size_t day = 0; day < days; day++)
+        residuals[day] = sqrtf((float)counts[day]) + sqrtf((float)counts[day] + 1) -
+                         sqrtf((float)(4 * total * baseline[day] + 1));
+}
+
+Points *trend_signatures(const ClusterInput *input, const Clustering *clustering)
+{
+    size_t days = input->day_count, smoothing = (size_t)clustering->options.smoothing;
+    Points *signatures = points_new(input->path_count, days - smoothing + 1);
+    g_autofree double *values = g_new(double, days);
+    double scale = 1 / sqrt((double)signatures->width);
+    for (size_t path = 0; path < input->path_count; path++) {
+        find_residuals(input->counts + path * days, clustering->baseline, days, values);
+        series_moving_average(values, days, smoothing);
+        series_standardise(values, signatures->width);
+        for (size_t i = 0; i < signatures->width; i++)
+            points_row(signatures, path)[i] = (float)(values[i] * scale);
+    }
+    return signatures;
+}
+
+/* DBSCAN, a split at a smaller radius to break chains, and a merge, over the surprising leaders. */
+static Partition *find_seeds(const Leaders *leaders, const Points *signatures, Density density)
+{
+    g_autofree uint32_t *chosen = g_new(uint32_t, leaders->count);
+    g_autofree uint32_t *paths = g_new(uint32_t, leaders->count);
+    size_t count = 0;
+    for (uint32_t i = 0; i < leaders->count; i++) {
+        if (leaders->leaders[i].surprise >= SEED_SURPRISE) {
+            chosen[count] = i;
+            paths[count++] = leaders->leaders[i].path;
+        }
+    }
+    g_autoptr(Points) points = points_select(signatures, paths, count);
+    g_autoptr(Partition) dense = dbscan(points, &density, NULL);
+    density.epsilon *= SPLIT_SHARE;
+    refine_split(points, &density, dense);
+    refine_merge(points, density.epsilon, dense);
+
+    Partition *seeds = partition_new(leaders->count);
+    for (size_t i = 0; i < count; i++)
+        seeds->labels[chosen[i]] = dense->labels[i];
+    partition_renumber(seeds);
+    return seeds;
+}
+
+static int most_surprising_first(const void *a, const void *b, void *leaders)
+{
+    double left = ((const Leader *)leaders)[*(const uint32_t *)a].surprise;
+    double right = ((const Leader *)leaders)[*(const uint32_t *)b].surprise;
+    return (left < right) - (left > right);
+}
+
+/* Each surprising leader that is in no cluster starts one. */
+static void seed_leftovers(Pools *pools)
+{
+    Partition *partition = pools->partition;
+    const Leader *leaders = pools->leaders->leaders;
+    partition_renumber(partition);
+    g_autoptr(GArray) leftovers = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (uint32_t i = 0; i < partition->count; i++)
+        if (partition->labels[i] == NOISE && leaders[i].surprise >= SEED_SURPRISE)
+            g_array_append_val(leftovers, i);
+    g_array_sort_with_data(leftovers, most_surprising_first, (void *)leaders);
+    for (guint i = 0; i < leftovers->len && partition->cluster_count < MOST_CLUSTERS; i++)
+        partition->labels[g_array_index(leftovers, uint32_t, i)] =
+            (int32_t)partition->cluster_count++;
+    pools_gather(pools);
+}
+
+static void refine(Pools *pools)
+{
+    seed_leftovers(pools);
+    pools_merge(pools);
+    for (int round = 0; round < MOST_ROUNDS && pools_assign(pools, SEED_SURPRISE); round++) {
+        seed_leftovers(pools);
+        pools_merge(pools);
+    }
+    evidence_drop_doubtful(pools);
+    /* Now the unsurprising leaders may join, after which a member may no longer fit. */
+    pools_assign(pools, -INFINITY);
+    pools_assign(pools, INFINITY);
+    pools_gather(pools);
+    pools_merge(pools);
+    evidence_drop_doubtful(pools);
+}
+
+/* Gives each path its leader's cluster. A cluster stands when `min_points` paths bear it out. */
+static Partition *spread_to_followers(const Pools *pools)
+{
+    const Leaders *leaders = pools->leaders;
+    Partition *paths = partition_new(pools->input->path_count);
+    g_autofree size_t *witnesses = g_new0(size_t, pools->sums->count + 1);
+    for (size_t path = 0; path < paths->count; path++) {
+        int32_t label = pools->partition->labels[leaders->leader_of[path]];
+        if (label == NOISE)
+            continue;
+        double gain;
+        curves_fit(pools->curves, points_row(leaders->counts, path), (size_t)label, 1, &gain);
+        paths->labels[path] = gain > -FOLLOWER_DOUBT ? label : NOISE;
+        witnesses[label] += gain >= FOLLOWER_WITNESS;
+    }
+    for (size_t path = 0; path < paths->count; path++)
+        if (paths->labels[path] != NOISE && witnesses[paths->labels[path]] < pools->min_points)
+            paths->labels[path] = NOISE;
+    partition_renumber(paths);
+    return paths;
+}
+
+Partition *trend_group(const ClusterInput *input, const Clustering *clustering,
+                       const Points *signatures)
+{
+    Density density = {clustering->options.epsilon, (size_t)clustering->options.min_points,
+                       input->stop};
+    g_autoptr(Leaders) leaders = leaders_find(input, clustering->baseline);
+    g_autoptr(Partition) partition = find_seeds(leaders, signatures, density);
+    g_auto(Pools) pools = {.input = input,
+                           .baseline = clustering->baseline,
+                           .leaders = leaders,
+                           .min_points = density.min_points,
+                           .partition = partition};
+    refine(&pools);
+    return spread_to_followers(&pools);
+}
