@@ -99,6 +99,16 @@ GArray *store_load_blocks(Store *store, TimeRange range, int64_t through, GError
     return query_finish(list, ok ? error : NULL) && ok ? g_steal_pointer(&blocks) : NULL;
 }
 
+static GArray *load_from_source(const BlockSource *source, TimeRange range, GError **error)
+{
+    return store_load_blocks(source->store, range, source->through, error);
+}
+
+BlockSource store_block_source(Store *store, int64_t through)
+{
+    return (BlockSource){load_from_source, store, through};
+}
+
 /* Neighbouring small blocks of one stream. */
 typedef struct {
     int64_t stream;

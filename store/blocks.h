@@ -1,6 +1,7 @@
 /* The stored hits. */
 #pragma once
 
+#include "store/block_source.h"
 #include "store/store.h"
 
 /* Appends a block to a stream, within store_write. A stream's blocks must come in log order. */
@@ -14,6 +15,9 @@ GArray *store_block_ranges(Store *store, int64_t after, int64_t through, GError 
 
 /* The StoredBlocks with id <= `through` that have hits in `range`, by stream and then in order. */
 GArray *store_load_blocks(Store *store, TimeRange range, int64_t through, GError **error);
+
+/* Loads as store_load_blocks does, for as long as `store` is open. */
+BlockSource store_block_source(Store *store, int64_t through);
 
 /* Joins runs of small blocks with id <= `through`, in transactions of its own. */
 bool store_compact_blocks(Store *store, int64_t through, GError **error);

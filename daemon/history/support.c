@@ -125,6 +125,22 @@ void support_counter_match(SupportCounter *counter, const Sequences *day, Suppor
     }
 }
 
+const uint32_t *support_counter_match_session(SupportCounter *counter, const Session *session,
+                                              size_t *path_count)
+{
+    counter->sequence++;
+    counter->matched_count = 0;
+    for (size_t i = 0; i < session->hit_count; i++) {
+        const SessionHit *hit = &session->hits[i];
+        uint32_t page =
+            id_map_find(&counter->page_numbers, session->requests[hit->request].page_id);
+        if (hit->page_view && page != ID_MAP_ABSENT)
+            step(counter, page);
+    }
+    *path_count = counter->matched_count;
+    return counter->matched;
+}
+
 static void add_to_counts(uint32_t sessions, const uint32_t *paths, size_t path_count, void *counts)
 {
     for (size_t i = 0; i < path_count; i++)

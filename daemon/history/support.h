@@ -3,6 +3,7 @@
 
 #include "store/path.h"
 #include "store/sequences.h"
+#include "store/session.h"
 
 /* Counts many paths in one pass. It belongs to one thread. */
 typedef struct SupportCounter SupportCounter;
@@ -21,6 +22,10 @@ typedef void SupportVisitor(uint32_t sessions, const uint32_t *paths, size_t pat
                             void *context);
 void support_counter_match(SupportCounter *counter, const Sequences *day, SupportVisitor *visit,
                            void *context);
+
+/* The indexes of the paths that one session supports. They last until the counter's next call. */
+const uint32_t *support_counter_match_session(SupportCounter *counter, const Session *session,
+                                              size_t *path_count);
 
 /* The support of one sequence of pages, tracked or not. Each is matched by page_matches. */
 uint32_t support_of(const Sequences *day, const char *const *pages, size_t page_count);
