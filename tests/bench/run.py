@@ -1,4 +1,4 @@
-"""Time cleopatra beside its peers. Exits 1 when a target is missed.
+"""Measure cleopatra beside its peers. Exits 1 when a target is missed.
 
 Each file in jobs/ is one job. It defines `rows(binary, scratch)`, which measures and gives Rows.
 """
@@ -36,7 +36,7 @@ def main() -> None:
     scratch = binary.with_name("bench")
     scratch.mkdir(exist_ok=True)
 
-    print(f"Medians of {ROUNDS} interleaved runs on {len(os.sched_getaffinity(0))} cores",
+    print(f"Times are medians of {ROUNDS} interleaved runs on {len(os.sched_getaffinity(0))} cores",
           flush=True)
     rows = [row for job in arguments.jobs or JOBS
             for row in importlib.import_module(f"jobs.{job}").rows(binary, scratch)]
