@@ -18,6 +18,7 @@ static const Route *const routes[] = {
     &route_cluster_members,
     &route_cluster_history,
     &route_cluster_subtrees,
+    &route_drift,
     &route_segments,
     &route_model_targets,
     &route_models,

@@ -3,6 +3,7 @@
 #include "api/period.h"
 #include "api/route.h"
 #include "daemon/history/pages.h"
+#include "store/events.h"
 #include "store/runs.h"
 
 /* Bounds the work that one request for a sequence can ask for. */
@@ -105,6 +106,22 @@ static bool read_run(ArgumentReader *reader, const char *text)
     return arguments_parse_run(text, &reader->arguments->run);
 }
 
+static bool read_kind(ArgumentReader *reader, const char *text)
+{
+    for (unsigned kind = 0; event_kind_names[kind]; kind++) {
+        if (g_ascii_strcasecmp(text, event_kind_names[kind]) == 0) {
+            reader->arguments->kinds |= 1U << kind;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool read_cluster(ArgumentReader *reader, const char *text)
+{
+    return path_id_parse(text, &reader->arguments->cluster) && reader->arguments->cluster;
+}
+
 static const Parameter list_parameters[] = {
     {"limit", "The most rows to give.", "a whole number from 1 to " G_STRINGIFY(LIST_MAX_LIMIT),
      .read = read_limit},
@@ -137,6 +154,15 @@ const Parameter parameter_parent = {
 };
 const Parameter parameter_run = {"run", "The clustering run to read.", "a run's id, or latest",
                                  .read = read_run};
+const Parameter parameter_kind = {
+    .name = "kind",
+    .description = "A kind of event to give.",
+    .expected = "born, died, split, merged, grew, shrank, surged or dropped",
+    .repeats = true,
+    .read = read_kind,
+};
+const Parameter parameter_cluster = {"cluster", "The cluster to tell of.", "a cluster's id",
+                                     .read = read_cluster};
 
 typedef struct {
     const Parameter *parameter;

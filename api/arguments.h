@@ -17,7 +17,9 @@ typedef struct {
     char *contains;   /* q, or NULL */
     bool has_parent;
     PathId parent;
-    int64_t run; /* or RUN_LATEST */
+    int64_t run;    /* or RUN_LATEST */
+    unsigned kinds; /* a bit for each EventKind that is asked for, or 0 */
+    PathId cluster; /* or 0 */
 } Arguments;
 
 typedef struct ArgumentReader ArgumentReader;
@@ -33,7 +35,7 @@ typedef struct {
 } Parameter;
 
 extern const Parameter parameter_from, parameter_to, parameter_q, parameter_page, parameter_parent,
-    parameter_run;
+    parameter_run, parameter_kind, parameter_cluster;
 
 /* Fails with a 400 that names the parameter. Clear `arguments` either way. */
 bool arguments_read(Arguments *arguments, const Route *route, const ApiRequest *request,

@@ -53,7 +53,7 @@ bool call_refuse(GError **error, HttpStatus status, const char *format, ...) G_G
 
 extern const Route route_health, route_status, route_days;
 extern const Route route_paths, route_path, route_path_history, route_support;
-extern const Route route_runs, route_run, route_start_run;
+extern const Route route_runs, route_run, route_start_run, route_drift;
 extern const Route route_clusters, route_cluster, route_cluster_members, route_cluster_history,
     route_cluster_subtrees;
 extern const Route route_segments;

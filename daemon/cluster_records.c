@@ -61,6 +61,7 @@ static void add_members(ClusterRecord *record, const PathSet *paths, const uint3
     for (size_t i = 0; i < count; i++) {
         const Path *path = &paths->paths[members[i]];
         ClusterMember member = {
+            .id = path->id,
             .pages = path_set_pages(paths, members[i]),
             .starts = path->starts,
             .sessions = path->sessions,
@@ -71,10 +72,6 @@ static void add_members(ClusterRecord *record, const PathSet *paths, const uint3
         sessions[i] = path->sessions;
     }
     record->cluster.label = label_from_sections(last_pages, sessions, count);
-
-    /* No page holds a space, so this is no path's id; and no other cluster has this member. */
-    record->cluster.id = path_id_extend(paths->paths[members[0]].id, page_hash(" "));
-    record->cluster.first_seen = paths->last_day;
     record->cluster.bot_share = NAN;
 }
 

@@ -1,14 +1,14 @@
 #include "daemon/cluster_run.h"
 
-#include <math.h>
-
 #include "daemon/cluster_history.h"
 #include "daemon/cluster_records.h"
-#include "store/runs.h"
+#include "daemon/drift_link.h"
+#include "daemon/replay.h"
+#include "daemon/rollup.h"
 
 struct ClusterRun {
-    Run summary;
-    GArray *records;
+    Findings latest;
+    GArray *plan; /* see replay_plan */
 };
 
 /* Covers the settings of the clustering and of the history beneath it. */
@@ -64,28 +64,36 @@ static void summarise(Run *run, const History *history, const Clustering *cluste
     run->s_avg = clustering->quality.s_avg;
     run->s_max = clustering->quality.s_max;
     run->quality_sampled = clustering->quality.sampled;
-    run->drift = NAN;
     run->reason = g_strdup(clustering->reason);
 }
 
-static bool fill_run(ClusterRun *run, Store *reader, const HistoryState *state,
-                     const Settings *settings, const JobRequest *request, GError **error)
+static void findings_clear(Findings *findings)
 {
-    Run *summary = &run->summary;
-    g_autoptr(GTimer) timer = g_timer_new();
-    Day today = calendar_day_of(settings->history.calendar, request->now);
-    g_autoptr(History) history = load_finished_days(reader, state, today, error);
-    if (!history)
-        return false;
+    run_clear(&findings->summary);
+    g_clear_pointer(&findings->records, g_array_unref);
+    g_clear_pointer(&findings->paths, path_set_free);
+    g_clear_pointer(&findings->days, drift_days_free);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Findings, findings_clear)
+
+/* Takes the paths from `history`. `timer` has run since it began to be loaded. */
+static bool find_clusters(Findings *findings, Store *reader, History *history, GTimer *timer,
+                          const Settings *settings, const JobRequest *request, GError **error)
+{
+    Run *summary = &findings->summary;
+    summary->settings = digest_settings(settings);
+    summary->started_at = request->now;
     summary->load_seconds = g_timer_elapsed(timer, NULL);
 
     g_autoptr(Clustering) clustering = cluster_history(history, &settings->cluster, request->stop);
     summary->cluster_seconds = g_timer_elapsed(timer, NULL) - summary->load_seconds;
 
     summarise(summary, history, clustering);
-    run->records = cluster_records_build(reader, history, clustering, request->stop, error);
+    findings->records = cluster_records_build(reader, history, clustering, request->stop, error);
+    findings->days = drift_days_new(history->days, clustering->baseline, history->day_count);
+    findings->paths = g_steal_pointer(&history->paths);
     summary->total_seconds = g_timer_elapsed(timer, NULL);
-    return run->records != NULL;
+    return findings->records != NULL;
 }
 
 static bool make_unless_current(Store *reader, const Settings *settings, const JobRequest *request,
@@ -97,14 +105,20 @@ static bool make_unless_current(Store *reader, const Settings *settings, const J
         !store_load_run(reader, RUN_LATEST, &latest, error))
         return false;
 
+    g_autofree char *digest = digest_settings(settings);
     g_autoptr(ClusterRun) run = g_new0(ClusterRun, 1);
-    run->summary.settings = digest_settings(settings);
-    run->summary.history_version = state.version;
-    run->summary.started_at = request->now;
-    if (!request->force && latest.history_version == state.version &&
-        g_strcmp0(latest.settings, run->summary.settings) == 0)
+    run->plan = replay_plan(reader, &state, digest, request, error);
+    if (!run->plan)
+        return false;
+    if (!request->force && run->plan->len == 0 && latest.history_version == state.version &&
+        g_strcmp0(latest.settings, digest) == 0)
         return true;
-    if (!fill_run(run, reader, &state, settings, request, error))
+
+    g_autoptr(GTimer) timer = g_timer_new();
+    Day today = calendar_day_of(settings->history.calendar, request->now);
+    g_autoptr(History) history = load_finished_days(reader, &state, today, error);
+    run->latest.summary.history_version = state.version;
+    if (!history || !find_clusters(&run->latest, reader, history, timer, settings, request, error))
         return false;
     *made = g_steal_pointer(&run);
     return true;
@@ -125,12 +139,55 @@ void cluster_run_free(ClusterRun *run)
 {
     if (!run)
         return;
-    run_clear(&run->summary);
-    g_clear_pointer(&run->records, g_array_unref);
+    findings_clear(&run->latest);
+    g_clear_pointer(&run->plan, g_array_unref);
     g_free(run);
+}
+
+static bool needs_replay(const ClusterRun *run)
+{
+    return run->plan->len > 1;
 }
 
 bool cluster_run_save(Store *writer, ClusterRun *run, GError **error)
 {
-    return store_save_run(writer, &run->summary, run->records, error);
+    return drift_link_and_save(writer, &run->latest, needs_replay(run), error);
+}
+
+static bool save_findings(Store *writer, void *findings, GError **error)
+{
+    return drift_link_and_save(writer, findings, false, error);
+}
+
+static bool find_as_of(Findings *findings, Store *reader, Day day, const Settings *settings,
+                       const JobRequest *request, GError **error)
+{
+    if (!store_begin_snapshot(reader, error))
+        return false;
+    g_autoptr(GTimer) timer = g_timer_new();
+    g_autoptr(History) history = rollup_history_as_of(reader, &settings->history, day, error);
+    bool found =
+        history && find_clusters(findings, reader, history, timer, settings, request, error);
+    store_end_snapshot(reader);
+    return found;
+}
+
+bool cluster_run_replay(Store *reader, Store *writer, ClusterRun *run, const Settings *settings,
+                        const JobRequest *request, GError **error)
+{
+    if (!needs_replay(run))
+        return true;
+    for (guint i = 0; i + 1 < run->plan->len; i++) {
+        /* With the latest run's version, whatever roll-ups come meanwhile, it sorts behind it. */
+        g_auto(Findings) past = {
+            .summary = {.history_version = run->latest.summary.history_version, .replay = true}};
+        Day day = g_array_index(run->plan, DayTotals, i).day;
+        if (!find_as_of(&past, reader, day, settings, request, error))
+            return false;
+        if (request->stop && *request->stop)
+            return true;
+        if (!store_write(writer, STORE_LAZY, save_findings, &past, error))
+            return false;
+    }
+    return store_write(writer, STORE_LAZY, save_findings, &run->latest, error);
 }

@@ -30,5 +30,6 @@ bool job_run(Store *writer, const Settings *settings, const JobRequest *request,
 
     if ((request->stop && *request->stop) || (!clusters && !models))
         return true;
-    return store_write(writer, STORE_LAZY, publish, &(Results){clusters, models}, error);
+    return store_write(writer, STORE_LAZY, publish, &(Results){clusters, models}, error) &&
+           (!clusters || cluster_run_replay(reader, writer, clusters, settings, request, error));
 }

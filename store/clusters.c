@@ -160,18 +160,6 @@ static void insert_record(Query *query, Packer *packer, const ClusterRecord *rec
     query_run(query);
 }
 
-/* A cluster that the last earlier day's run with the same settings had is as old as that one. */
-static bool inherit_first_seen(Store *store, int64_t run, GError **error)
-{
-    Query *query = query_open(
-        store, "UPDATE clusters SET first_seen = earlier.first_seen FROM clusters AS earlier"
-               " WHERE clusters.run = ?1 AND earlier.id = clusters.id AND earlier.run = ("
-               "SELECT past.id FROM runs AS past JOIN runs AS present USING (settings)"
-               " WHERE present.id = ?1 AND past.day < present.day ORDER BY past.day DESC LIMIT 1)");
-    query_bind_int(query, run);
-    return query_execute(query, error);
-}
-
 bool store_save_clusters(Store *store, int64_t run, const GArray *records, GError **error)
 {
     g_autoptr(Packer) packer = packer_new();
@@ -182,5 +170,5 @@ bool store_save_clusters(Store *store, int64_t run, const GArray *records, GErro
         query_bind_int(query, rank);
         insert_record(query, packer, &g_array_index(records, ClusterRecord, rank));
     }
-    return query_finish(query, error) && inherit_first_seen(store, run, error);
+    return query_finish(query, error);
 }

@@ -14,7 +14,7 @@ typedef struct {
     int64_t size;
     int64_t sessions; /* over the window: those that support a member, each once */
     int64_t subtrees;
-    Day first_seen;   /* since this day, every run with the same settings has had it */
+    Day first_seen;   /* the day of the first run that had this id */
     double bot_share; /* NaN when unknown */
 } Cluster;
 
@@ -63,8 +63,8 @@ bool membership_find(const GArray *memberships, PathId path, ClusterId *cluster)
 /* The rest is for making a run. */
 
 typedef struct {
-    Cluster cluster;  /* the store works out size and subtrees, and may put first_seen back */
-    GArray *members;  /* ClusterMember; the store works out id, parent and depth from the pages */
+    Cluster cluster;  /* the store works out size and subtrees */
+    GArray *members;  /* ClusterMember; the store works out parent and depth from the pages */
     GArray *curve;    /* DaySupport */
     GArray *subtrees; /* ClusterSubtree */
 } ClusterRecord;

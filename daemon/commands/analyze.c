@@ -5,10 +5,13 @@
 #include "daemon/commands/command.h"
 #include "daemon/rollup.h"
 
-static bool parse_request(Invocation *invocation, JobRequest *request, GError **error)
+static bool parse_request(Invocation *invocation, JobRequest *request, Day *since, GError **error)
 {
     g_autofree char *only = NULL;
+    g_autofree char *since_text = NULL;
     const GOptionEntry options[] = {
+        {"since", 0, 0, G_OPTION_ARG_STRING, &since_text, "Replay each day from this one on",
+         "DAY"},
         {"only", 0, 0, G_OPTION_ARG_STRING, &only, "Do one half of the job", "cluster|classify"},
         {0},
     };
@@ -20,6 +23,12 @@ static bool parse_request(Invocation *invocation, JobRequest *request, GError **
     request->classify = !only || g_str_equal(only, "classify");
     if (!request->cluster && !request->classify)
         return invocation_misused(error, "--only must be cluster or classify, not \"%s\"", only);
+    if (since_text && !request->cluster)
+        return invocation_misused(error, "--since replays the clustering, which --only leaves out");
+    if (since_text && !day_parse(since_text, since))
+        return invocation_misused(error, "--since must be a date such as 2026-01-31, not \"%s\"",
+                                  since_text);
+    request->since = since_text ? since : NULL;
     return true;
 }
 
@@ -35,7 +44,8 @@ static bool print_results(Store *store, const JobRequest *request, GError **erro
 static bool run_analyze(Invocation *invocation, GError **error)
 {
     JobRequest request = {.force = true, .now = time(NULL)};
-    if (!parse_request(invocation, &request, error) ||
+    Day since;
+    if (!parse_request(invocation, &request, &since, error) ||
         !invocation_open(invocation, OPEN_TO_WRITE, error))
         return false;
     Store *store = invocation->store;
@@ -46,9 +56,10 @@ static bool run_analyze(Invocation *invocation, GError **error)
 
 const Command command_analyze = {
     .name = "analyze",
-    .arguments = "[--only cluster|classify]",
+    .arguments = "[--since DAY] [--only cluster|classify]",
     .summary = "Cluster the paths and train the classifiers now, and print a summary",
     .examples = "  cleopatra analyze\n"
+                "  cleopatra analyze --since 2026-01-31\n"
                 "  cleopatra analyze --only cluster --set cluster.epsilon=0.1",
     .run = run_analyze,
 };

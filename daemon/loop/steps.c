@@ -45,6 +45,7 @@ static StepOutcome run_job(Steps *steps, bool force, GError **error)
         .cluster = true,
         .classify = true,
         .force = force,
+        .catch_up = true,
         .now = time(NULL),
         .stop = &steps->stop,
     };

@@ -1,0 +1,234 @@
+#include "daemon/drift_link.h"
+
+#include <math.h>
+
+#include "daemon/drift_ancestry.h"
+#include "daemon/drift_words.h"
+
+enum {
+    /* A cluster ends when this many runs in a row lack it. Each comeback multiplies that, so one
+     * that flickers at the threshold soon makes no more events. */
+    FIRST_PATIENCE = 2,
+    PATIENCE_FACTOR = 3,
+    MOST_PATIENCE = 18,
+
+    /* In days. */
+    MEMORY = 28,      /* for which an ended cluster may come back under its id */
+    SLIVER_WAIT = 3,  /* that a sliver of another cluster must last to be announced */
+    SHIFT_PAUSE = 3,  /* after a birth, or a shift in the same direction */
+    RESIZE_PAUSE = 7, /* after growing or shrinking */
+
+    LEAST_RESIZE_PATHS = 5,
+};
+
+/* Shares of a cluster's sessions. */
+#define SLIVER_SHARE 0.15
+#define LEAST_RESIZE_SHARE 0.25
+
+typedef struct {
+    Findings *findings;
+    Day day;
+    const Ancestry *earlier;
+    const Ancestry *replaced; /* the same as `earlier`, unless the day has had a run */
+    GArray *tracks;           /* first one for each record, in order; then the absent */
+    GArray *events;
+} Link;
+
+static ClusterRecord *record_at(const Link *link, size_t index)
+{
+    return &g_array_index(link->findings->records, ClusterRecord, index);
+}
+
+static Track *track_at(const Link *link, size_t index)
+{
+    return &g_array_index(link->tracks, Track, index);
+}
+
+static const Track *find_track(const GArray *tracks, ClusterId id)
+{
+    for (guint i = 0; i < tracks->len; i++)
+        if (g_array_index(tracks, Track, i).id == id)
+            return &g_array_index(tracks, Track, i);
+    return NULL;
+}
+
+static void tell(Link *link, Event event)
+{
+    g_array_append_val(link->events, event);
+}
+
+/* The day is part of the hash, so no cluster of another day has had it. No page holds a space, so
+ * it is no path's id either. */
+static ClusterId choose_id(const Link *link, size_t index)
+{
+    const Ancestry *replaced = link->replaced;
+    const Track *same = ancestry_track(replaced, replaced->lineage->clusters[index].match);
+    if (same && same->first_seen == link->day)
+        return same->id;
+    g_autofree char *salt = g_strdup_printf(" %d", link->day);
+    ClusterId id = g_array_index(record_at(link, index)->members, ClusterMember, 0).id;
+    do
+        id = path_id_extend(id, page_hash(salt));
+    while (find_track(replaced->tracks, id));
+    return id;
+}
+
+/* A part's share in the sessions of its host, which is among `others`. */
+static double share_of_host(const Kin *part, const Kin *others)
+{
+    return MIN(1, (double)part->whole.sessions / (double)others[part->host].whole.sessions);
+}
+
+static void await_announcement(const Link *link, const Kin *kin, Track *track)
+{
+    const Track *source = ancestry_track(link->earlier, kin->host);
+    bool sliver = source && share_of_host(kin, link->earlier->lineage->ancestors) < SLIVER_SHARE;
+    track->state = TRACK_UNTOLD;
+    track->source = source ? source->id : 0;
+    track->tell_from = link->day + (sliver ? SLIVER_WAIT : 0);
+}
+
+static void continue_track(Link *link, size_t index)
+{
+    const Kin *kin = &link->earlier->lineage->clusters[index];
+    const Track *ancestor = ancestry_track(link->earlier, kin->match);
+    Track track = ancestor ? *ancestor
+                           : (Track){.id = choose_id(link, index),
+                                     .state = TRACK_ALIVE,
+                                     .first_seen = link->day,
+                                     .patience = FIRST_PATIENCE};
+    if (ancestor ? ancestor->state != TRACK_ALIVE && ancestor->missed : link->earlier->run.id)
+        await_announcement(link, kin, &track);
+    if (track.missed > 0)
+        track.patience = MIN(track.patience * PATIENCE_FACTOR, MOST_PATIENCE);
+
+    ClusterRecord *record = record_at(link, index);
+    track.label = g_strdup(record->cluster.label);
+    track.size = record->members->len;
+    track.last_seen = link->day;
+    track.missed = 0;
+    g_array_append_val(link->tracks, track);
+    record->cluster.id = track.id;
+    record->cluster.first_seen = track.first_seen;
+}
+
+static void announce(Link *link, size_t index)
+{
+    Track *track = track_at(link, index);
+    const Track *rest = find_track(link->tracks, track->source);
+    const ClusterRecord *record = record_at(link, index);
+    if (rest) {
+        int64_t sessions = record->cluster.sessions;
+        int64_t others = record_at(link, (size_t)(rest - track_at(link, 0)))->cluster.sessions;
+        double share = (double)sessions / (double)(sessions + others);
+        tell(link, words_for_split(track, rest, link->day, share));
+    } else {
+        tell(link, words_for_birth(record, link->day, track->patience > FIRST_PATIENCE));
+    }
+    track->state = TRACK_ALIVE;
+    track->resize_from = track->surge_from = track->drop_from = link->day + SHIFT_PAUSE;
+}
+
+static void check_size(Link *link, size_t index)
+{
+    Track *track = track_at(link, index);
+    const Kin *now = &link->earlier->lineage->clusters[index];
+    if (link->day < track->resize_from || ancestry_track(link->earlier, now->match)->missed > 0)
+        return;
+    const Kin *before = &link->earlier->lineage->ancestors[now->match];
+    int64_t gain = now->changed.sessions - before->changed.sessions;
+    const Kin *side = gain > 0 ? now : before;
+    double share = (double)ABS(gain) / (double)(side->kept.sessions + side->changed.sessions);
+    if (side->changed.paths < LEAST_RESIZE_PATHS || share < LEAST_RESIZE_SHARE)
+        return;
+    tell(link, words_for_resize(track, gain > 0 ? EVENT_GREW : EVENT_SHRANK, side, link->day));
+    track->resize_from = link->day + RESIZE_PAUSE;
+}
+
+static void check_level(Link *link, Track *track, const uint32_t *sessions)
+{
+    Shift shift = drift_find_shift(link->findings->days, sessions, link->earlier->run.day);
+    Day *from = shift.direction > 0 ? &track->surge_from : &track->drop_from;
+    if (!shift.direction || shift.day < *from)
+        return;
+    tell(link, words_for_shift(track, &shift));
+    *from = shift.day + SHIFT_PAUSE;
+}
+
+static void check_present(Link *link, size_t index)
+{
+    const GArray *curve = record_at(link, index)->curve;
+    g_autofree uint32_t *sessions = g_new(uint32_t, curve->len);
+    for (guint i = 0; i < curve->len; i++)
+        sessions[i] = g_array_index(curve, DaySupport, i).sessions;
+
+    Track *track = track_at(link, index);
+    if (track->state == TRACK_ALIVE) {
+        check_size(link, index);
+        check_level(link, track, sessions);
+    } else if (link->day >= track->tell_from &&
+               !drift_rests_on_partial_days(link->findings->days, sessions)) {
+        announce(link, index);
+    }
+}
+
+static void end_track(Link *link, Track *track, const Kin *kin)
+{
+    track->state = TRACK_ENDED;
+    if (kin->host == NO_KIN)
+        tell(link, words_for_death(track, link->day));
+    else
+        tell(link, words_for_merge(track, track_at(link, (size_t)kin->host), link->day,
+                                   share_of_host(kin, link->earlier->lineage->clusters)));
+}
+
+static void carry_absent(Link *link, bool judge)
+{
+    for (guint i = 0; i < link->earlier->tracks->len; i++) {
+        const Kin *kin = &link->earlier->lineage->ancestors[i];
+        Track track = g_array_index(link->earlier->tracks, Track, i);
+        if (kin->match != NO_KIN ||
+            (track.state != TRACK_ALIVE && link->day - track.last_seen > MEMORY))
+            continue;
+        track.label = g_strdup(track.label);
+        track.missed += judge;
+        if (track.state == TRACK_ALIVE && track.missed >= track.patience)
+            end_track(link, &track, kin);
+        g_array_append_val(link->tracks, track);
+    }
+}
+
+/* What a partial day shows waits for a whole one. */
+static void follow_clusters(Link *link, bool compared)
+{
+    const DriftDays *days = link->findings->days;
+    bool judge = compared && days->count > 0 && !days->partial[days->count - 1];
+    for (guint i = 0; i < link->findings->records->len; i++)
+        continue_track(link, i);
+    for (guint i = 0; judge && i < link->findings->records->len; i++)
+        check_present(link, i);
+    carry_absent(link, judge);
+}
+
+bool drift_link_and_save(Store *writer, Findings *findings, bool provisional, GError **error)
+{
+    Run *run = &findings->summary;
+    g_autoptr(Ancestry) earlier = ancestry_load(writer, run->settings, run->day - 1,
+                                                findings->paths, findings->records, error);
+    if (!earlier)
+        return false;
+    g_autoptr(Ancestry) replaced =
+        ancestry_load(writer, run->settings, run->day, findings->paths, findings->records, error);
+    if (!replaced)
+        return false;
+
+    run->compared_with = provisional ? 0 : earlier->run.id;
+    run->drift = run->compared_with ? earlier->lineage->drift : NAN;
+    g_autoptr(GArray) tracks = tracks_new();
+    g_autoptr(GArray) events = events_new();
+    follow_clusters(&(Link){findings, run->day, earlier, replaced, tracks, events},
+                    run->compared_with);
+    return store_save_run(writer, run, findings->records, error) &&
+           store_save_tracks(writer, run->id, tracks, findings->paths, error) &&
+           store_save_events(writer, run->id, events, error);
+}
