@@ -34,12 +34,13 @@ static const Method METHODS[] = {
 static char *reason_not_to_start(const ClusterInput *input, const ClusterOptions *options)
 {
     int64_t days_needed = options->smoothing + DAYS_BEYOND_SMOOTHING;
+    const char *period = cluster_period_names[options->period];
     if (input->day_count == 0)
-        return g_strdup("No finished day has sessions yet.");
+        return g_strdup_printf("No finished %s has sessions yet.", period);
     if ((int64_t)input->day_count < days_needed)
         return g_strdup_printf("With cluster.smoothing at %" PRId64 ", a run needs %" PRId64
-                               " finished days with sessions, and the window has %zu.",
-                               options->smoothing, days_needed, input->day_count);
+                               " finished %ss with sessions, and the window has %zu.",
+                               options->smoothing, days_needed, period, input->day_count);
     if ((int64_t)input->path_count < options->min_points)
         return g_strdup_printf("A cluster needs %" PRId64 " paths, and the history tracks %zu; "
                                "a lower history.min_sessions tracks more.",

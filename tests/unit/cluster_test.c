@@ -38,10 +38,12 @@ static Partition *partition_of(const int32_t *labels, size_t count)
 
 static Clustering *cluster(const uint32_t *counts, size_t paths, size_t days, int64_t smoothing)
 {
-    ClusterInput input = {paths, days, counts, GROUP_SIZES, NO_PARENTS, NULL};
-    return clustering_find(
-        &input,
-        &(ClusterOptions){.epsilon = 0.2, .smoothing = smoothing, .min_points = 2, .beta = 0.8});
+    ClusterInput input = {paths, days, counts, GROUP_SIZES, .parents = NO_PARENTS};
+    return clustering_find(&input, &(ClusterOptions){.method = CLUSTER_METHOD_PAPER,
+                                                     .epsilon = 0.2,
+                                                     .smoothing = smoothing,
+                                                     .min_points = 2,
+                                                     .beta = 0.8});
 }
 
 /* The shapes of the paper's Figure 1(b), which prints no values: A1, A3 and A5 make a W at three
@@ -72,8 +74,8 @@ static void a_signature_is_the_moving_average_of_normalised_chi(void **state G_G
 {
     /* Chi is 0, 1, 0.5, 0.5 (mean 0.5, variance 1/8), and then 2/3 throughout. */
     const uint32_t counts[] = {0, 0, 40, 20, 40, 7, 21, 63, 189, 567};
-    ClusterInput input = {2, 5, counts, GROUP_SIZES, NO_PARENTS, NULL};
-    g_autoptr(Points) signatures = paper_signatures(&input, &(ClusterOptions){.smoothing = 2});
+    ClusterInput input = {2, 5, counts, GROUP_SIZES, .parents = NO_PARENTS};
+    g_autoptr(Points) signatures = paper_signatures(&input, &(Clustering){.options.smoothing = 2});
     const double expected[] = {0, sqrt(0.5), 0, 0, 0, 0};
     assert_int_equal(signatures->width, 3);
     for (size_t i = 0; i < G_N_ELEMENTS(expected); i++)
