@@ -122,6 +122,11 @@ static bool read_cluster(ArgumentReader *reader, const char *text)
     return path_id_parse(text, &reader->arguments->cluster) && reader->arguments->cluster;
 }
 
+static bool read_of(ArgumentReader *reader G_GNUC_UNUSED, const char *text)
+{
+    return g_ascii_strcasecmp(text, "clusters") == 0;
+}
+
 static const Parameter list_parameters[] = {
     {"limit", "The most rows to give.", "a whole number from 1 to " G_STRINGIFY(LIST_MAX_LIMIT),
      .read = read_limit},
@@ -152,6 +157,7 @@ const Parameter parameter_parent = {
     .may_be_empty = true,
     .read = read_parent,
 };
+const Parameter parameter_of = {"of", "Whose curves to give.", "clusters", .read = read_of};
 const Parameter parameter_run = {"run", "The clustering run to read.", "a run's id, or latest",
                                  .read = read_run};
 const Parameter parameter_kind = {

@@ -35,7 +35,7 @@ typedef struct {
 } Parameter;
 
 extern const Parameter parameter_from, parameter_to, parameter_q, parameter_page, parameter_parent,
-    parameter_run, parameter_kind, parameter_cluster;
+    parameter_run, parameter_kind, parameter_cluster, parameter_of;
 
 /* Fails with a 400 that names the parameter. Clear `arguments` either way. */
 bool arguments_read(Arguments *arguments, const Route *route, const ApiRequest *request,

@@ -57,4 +57,5 @@ extern const Route route_runs, route_run, route_start_run, route_drift;
 extern const Route route_clusters, route_cluster, route_cluster_members, route_cluster_history,
     route_cluster_subtrees;
 extern const Route route_segments;
+extern const Route route_history;
 extern const Route route_model_targets, route_models;

@@ -1,5 +1,6 @@
 #include "daemon/cluster_history.h"
 
+#include "daemon/cluster/period.h"
 #include "daemon/history/pages.h"
 
 Clustering *cluster_history(const History *history, const ClusterOptions *options,
@@ -26,5 +27,5 @@ Clustering *cluster_history(const History *history, const ClusterOptions *option
         .days = history->days,
         .stop = stop,
     };
-    return clustering_find(&input, options);
+    return period_cluster(&input, options);
 }

@@ -3,14 +3,55 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "api/row.h"
 #include "daemon/cluster/quality.h"
+#include "daemon/sparkline.h"
+#include "store/events.h"
 #include "store/runs.h"
 
-#define CLUSTERS_SHOWN 15
+#define CLUSTERS_SHOWN 30
+#define LINE_WIDTH 100
+/* Where the labels and the sparklines start, and where the events' texts do. */
+#define LABEL_COLUMN 40
+#define EVENT_COLUMN 23
 
 static const char *plural(int64_t count)
 {
     return count == 1 ? "" : "s";
+}
+
+/* The bytes at the start of `text` that fit in `columns` of a terminal. */
+static size_t bytes_that_fit(const char *text, int columns)
+{
+    const char *end = text;
+    while (*end && (columns -= g_unichar_iswide(g_utf8_get_char(end)) ? 2 : 1) >= 0)
+        end = g_utf8_next_char(end);
+    return (size_t)(end - text);
+}
+
+/* Ends a line that has reached `column`, cutting the text short if need be. */
+static void print_cut(const char *text, int column, FILE *out)
+{
+    g_autofree char *printable = row_printable(text);
+    if (printable[bytes_that_fit(printable, LINE_WIDTH - column)] == '\0')
+        fprintf(out, "%s\n", printable);
+    else
+        fprintf(out, "%.*s…\n", (int)bytes_that_fit(printable, LINE_WIDTH - column - 1), printable);
+}
+
+/* The same, but going on in further lines from that column. */
+static void print_wrapped(const char *text, int column, FILE *out)
+{
+    g_autofree char *printable = row_printable(text);
+    const char *rest = printable;
+    for (int indent = 0; indent == 0 || *rest; indent = column) {
+        size_t length = bytes_that_fit(rest, LINE_WIDTH - column);
+        const char *space = rest[length] ? g_strrstr_len(rest, (gssize)length + 1, " ") : NULL;
+        if (space)
+            length = (size_t)(space - rest);
+        fprintf(out, "%*s%.*s\n", indent, "", (int)length, rest);
+        rest += length + (space != NULL);
+    }
 }
 
 static void print_heading(const Run *run, FILE *out)
@@ -22,8 +63,9 @@ static void print_heading(const Run *run, FILE *out)
                 plural(run->paths), run->days, plural(run->days), day_format(run->first_day, first),
                 day_format(run->day, last));
     fprintf(out,
-            "\n  method %s, epsilon %g, smoothing %" PRId64 ", min_points %" PRId64 ", beta %g\n",
-            run->method, run->epsilon, run->smoothing, run->min_points, run->beta);
+            "\n  method %s, period %s, epsilon %g, smoothing %" PRId64 ", min_points %" PRId64
+            ", beta %g\n",
+            run->method, run->period, run->epsilon, run->smoothing, run->min_points, run->beta);
 }
 
 static void print_findings(const Run *run, FILE *out)
@@ -42,34 +84,69 @@ static void print_findings(const Run *run, FILE *out)
         fprintf(out, "  (similarities are from a sample of %d paths)\n", QUALITY_MAX_MEMBERS);
 }
 
-static void print_table(const GArray *clusters, FILE *out)
+static bool print_cluster(Store *store, const Run *run, const Cluster *cluster, FILE *out,
+                          GError **error)
 {
-    fprintf(out, "\n  %-16s  %6s  %9s  %s\n", "cluster", "paths", "sessions", "sections");
-    for (size_t i = 0; i < MIN(clusters->len, CLUSTERS_SHOWN); i++) {
-        const Cluster *cluster = &g_array_index(clusters, Cluster, i);
-        char id[PATH_ID_TEXT_SIZE];
-        fprintf(out, "  %s  %6" PRId64 "  %9" PRId64 "  %s\n", path_id_format(cluster->id, id),
-                cluster->size, cluster->sessions, cluster->label);
-    }
-    if (clusters->len > CLUSTERS_SHOWN)
-        fprintf(out, "  and %u more: cleopatra get /v1/clusters\n", clusters->len - CLUSTERS_SHOWN);
+    g_autoptr(GArray) curve = store_load_cluster_curve(store, run->id, cluster->id, error);
+    if (!curve)
+        return false;
+    char id[PATH_ID_TEXT_SIZE];
+    fprintf(out, "  %s  %7" PRId64 "  %9" PRId64 "  ", path_id_format(cluster->id, id),
+            cluster->size, cluster->sessions);
+    print_cut(cluster->label, LABEL_COLUMN, out);
+    g_autofree char *sparkline = sparkline_draw(curve, LINE_WIDTH - LABEL_COLUMN);
+    fprintf(out, "    %-*s%s\n", LABEL_COLUMN - 4, cluster->shape, sparkline);
+    return true;
 }
 
-bool cluster_print_latest(Store *store, FILE *out, GError **error)
+static bool print_table(Store *store, const Run *run, FILE *out, GError **error)
+{
+    g_autoptr(GArray) clusters = store_load_clusters(store, run->id, error);
+    if (!clusters)
+        return false;
+    fprintf(out, "\n  %-16s  %7s  %9s  %s\n", "cluster, shape", "paths", "sessions",
+            "label, share of sessions over time");
+    for (size_t i = 0; i < MIN(clusters->len, CLUSTERS_SHOWN); i++)
+        if (!print_cluster(store, run, &g_array_index(clusters, Cluster, i), out, error))
+            return false;
+    if (clusters->len > CLUSTERS_SHOWN)
+        fprintf(out, "  and %u more: cleopatra get /v1/clusters\n", clusters->len - CLUSTERS_SHOWN);
+    return true;
+}
+
+static bool print_events(Store *store, const Run *run, Day since, FILE *out, GError **error)
+{
+    g_autoptr(GArray) events = store_load_events(store, run->id, since, run->day, error);
+    if (!events)
+        return false;
+    char day[DAY_TEXT_SIZE];
+    if (events->len > 0)
+        fprintf(out, "\n%u event%s %s %s\n", events->len, plural(events->len),
+                since < run->day ? "since" : "on", day_format(since, day));
+    else if (!isnan(run->drift))
+        fputs("\nNo new events.\n", out);
+    for (size_t i = 0; i < events->len; i++) {
+        const Event *event = &g_array_index(events, Event, i);
+        fprintf(out, "  %s  %-7s  ", day_format(event->day, day), event_kind_names[event->kind]);
+        print_wrapped(event->text, EVENT_COLUMN, out);
+    }
+    return true;
+}
+
+bool cluster_print_latest(Store *store, Day since, FILE *out, GError **error)
 {
     g_auto(Run) run = {0};
     if (!store_load_run(store, RUN_LATEST, &run, error))
         return false;
-    g_autoptr(GArray) clusters = store_load_clusters(store, run.id, error);
-    if (!clusters)
-        return false;
-
     print_heading(&run, out);
     if (run.reason) {
-        fprintf(out, "  No clusters. %s\n", run.reason);
+        g_autofree char *sentences = g_strconcat("No clusters. ", run.reason, NULL);
+        fputs("  ", out);
+        print_wrapped(sentences, 2, out);
     } else {
         print_findings(&run, out);
-        print_table(clusters, out);
+        if (!print_table(store, &run, out, error))
+            return false;
     }
-    return true;
+    return print_events(store, &run, MIN(since, run.day), out, error);
 }

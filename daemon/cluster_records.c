@@ -3,7 +3,9 @@
 #include <math.h>
 
 #include "daemon/cluster/label.h"
+#include "daemon/cluster/shape.h"
 #include "daemon/history/cover.h"
+#include "daemon/history/pages.h"
 #include "daemon/math/parallel.h"
 
 typedef struct {
@@ -53,11 +55,51 @@ static void add_curve(ClusterRecord *record, const CurveCount *count, size_t clu
     }
 }
 
+static void add_shape(ClusterRecord *record, const History *history, const double *baseline)
+{
+    g_autofree uint32_t *sessions = g_new(uint32_t, history->day_count);
+    for (size_t day = 0; day < history->day_count; day++)
+        sessions[day] = g_array_index(record->curve, DaySupport, day).sessions;
+    record->cluster.shape =
+        shape_words(shape_find(history->days, sessions, baseline, history->day_count));
+}
+
+/* Clusters that end at the same pages differ in how they get there, so a label that is taken gives
+ * way to the cluster's busiest path. */
+static void tell_labels_apart(GArray *records)
+{
+    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < records->len; i++) {
+        ClusterRecord *record = &g_array_index(records, ClusterRecord, i);
+        if (g_hash_table_contains(taken, record->cluster.label)) {
+            GString *path = g_string_new(g_array_index(record->members, ClusterMember, 0).pages);
+            g_string_replace(path, " ", " > ", 0);
+            g_string_prepend(path, "like ");
+            g_free(record->cluster.label);
+            record->cluster.label = g_string_free(path, false);
+        }
+        g_hash_table_add(taken, record->cluster.label);
+    }
+}
+
+static void add_labels(GArray *records, const PathSet *paths, const Partition *partition)
+{
+    g_autofree PathEnd *ends = g_new(PathEnd, paths->count);
+    for (size_t i = 0; i < paths->count; i++) {
+        const Path *path = &paths->paths[i];
+        ends[i] = (PathEnd){path->page, page_section(path->page), path->sessions};
+    }
+    g_autofree char **labels = label_clusters(ends, partition);
+    for (size_t i = 0; i < records->len; i++)
+        g_array_index(records, ClusterRecord, i).cluster.label = labels[i];
+    for (size_t i = 0; i < paths->count; i++)
+        g_free(ends[i].section);
+    tell_labels_apart(records);
+}
+
 static void add_members(ClusterRecord *record, const PathSet *paths, const uint32_t *members,
                         size_t count)
 {
-    g_autofree const char **last_pages = g_new(const char *, count);
-    g_autofree int64_t *sessions = g_new(int64_t, count);
     for (size_t i = 0; i < count; i++) {
         const Path *path = &paths->paths[members[i]];
         ClusterMember member = {
@@ -68,10 +110,7 @@ static void add_members(ClusterRecord *record, const PathSet *paths, const uint3
             .degree_of_dynamic = path->degree_of_dynamic,
         };
         g_array_append_val(record->members, member);
-        last_pages[i] = path->page;
-        sessions[i] = path->sessions;
     }
-    record->cluster.label = label_from_sections(last_pages, sessions, count);
     record->cluster.bot_share = NAN;
 }
 
@@ -117,7 +156,9 @@ GArray *cluster_records_build(Store *store, const History *history, const Cluste
         add_members(record, history->paths, groups_points(groups, cluster),
                     groups_size(groups, cluster));
         add_curve(record, &count, cluster);
+        add_shape(record, history, clustering->baseline);
     }
+    add_labels(records, history->paths, partition);
     add_subtrees(records, clustering, groups);
     g_array_sort(records, most_sessions_first);
     return records;

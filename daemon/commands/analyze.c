@@ -34,7 +34,8 @@ static bool parse_request(Invocation *invocation, JobRequest *request, Day *sinc
 
 static bool print_results(Store *store, const JobRequest *request, GError **error)
 {
-    if (request->cluster && !cluster_print_latest(store, stdout, error))
+    if (request->cluster &&
+        !cluster_print_latest(store, request->since ? *request->since : DAY_MAX, stdout, error))
         return false;
     if (request->cluster && request->classify)
         putchar('\n');

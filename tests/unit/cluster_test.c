@@ -7,7 +7,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "daemon/cluster/label.h"
 #include "daemon/cluster/paper.h"
 #include "daemon/cluster/refine.h"
 
@@ -191,16 +190,6 @@ static void quality_samples_a_large_result_and_says_so(void **state G_GNUC_UNUSE
     assert_near(quality.s_avg, exp(-1));
 }
 
-static void a_label_names_the_busiest_sections(void **state G_GNUC_UNUSED)
-{
-    const char *pages[] = {"/", "/docs/a", "/docs/b/c", "shop.example/cart/", "/find?in=a/b"};
-    const int64_t sessions[] = {5, 3, 3, 9, 1};
-    g_autofree char *all = label_from_sections(pages, sessions, 5);
-    assert_string_equal(all, "shop.example/cart/*, /docs/* and 2 more");
-    g_autofree char *last = label_from_sections(pages + 4, sessions + 4, 1);
-    assert_string_equal(last, "/find");
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -215,7 +204,6 @@ int main(void)
         cmocka_unit_test(the_node_of_highest_evolutionary_degree_goes_first),
         cmocka_unit_test(quality_averages_the_similarity_of_pairs),
         cmocka_unit_test(quality_samples_a_large_result_and_says_so),
-        cmocka_unit_test(a_label_names_the_busiest_sections),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
