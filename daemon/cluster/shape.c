@@ -208,16 +208,14 @@ Shape shape_find(const int32_t *days, const uint32_t *sessions, const double *ba
                  size_t count)
 {
     if (count == 0)
-        return (Shape){.kind = CURVE_STEADY};
+        return (Shape){.kind = CURVE_IRREGULAR};
     int span = days[count - 1] - days[0] + 1;
     g_autofree Sample *samples = g_new0(Sample, span);
     g_autofree double *pattern = g_new(double, span);
     Search search = {days[0], span, samples, pattern, .observed_days = (double)count};
     fill_samples(&search, days, sessions, baseline, count);
 
-    /* Noise alone gives a chi-squared sum: this is two standard deviations above its mean. */
-    bool varies = search.squares > search.observed_days + 2 * sqrt(2 * search.observed_days);
-    search.best.kind = varies ? CURVE_IRREGULAR : CURVE_STEADY;
+    search.best.kind = CURVE_IRREGULAR;
     search.best_cost = search.observed_days * log(search.squares + search.observed_days / 4);
     try_slopes(&search);
     try_weekends(&search);
@@ -232,7 +230,6 @@ static const struct {
     const char *words;
     bool dated;
 } WORDS[] = {
-    [CURVE_STEADY] = {"steady", false},
     [CURVE_IRREGULAR] = {"irregular", false},
     [CURVE_RISING] = {"rising", false},
     [CURVE_FALLING] = {"falling", false},

@@ -5,7 +5,6 @@
 #include <stdint.h>
 
 typedef enum {
-    CURVE_STEADY,
     CURVE_IRREGULAR,
     CURVE_RISING,
     CURVE_FALLING,

@@ -30,7 +30,8 @@ def test_the_table_shows_a_dip_and_the_missing_days(db):
     import_site(db, [*range(5), *range(7, 30)], lambda day: 0 if 15 <= day < 20 else 12)
     summary = analyze(db)
     cluster, = db.items("/v1/clusters")
-    assert (cluster["label"], cluster["shape"]) == ("/news/*", "a dip from 2026-01-18 to 2026-01-22")
+    assert cluster["label"] == "/news/*"
+    assert cluster["shape"] == "a dip from 2026-01-18 to 2026-01-22"
     assert cluster["id"] in summary and cluster["shape"] in summary
     assert "█" * 5 + "  " + "█" * 8 + "▁" * 5 + "█" * 10 + "\n" in summary
 

@@ -16,7 +16,6 @@
 static double demand(CurveKind kind, int day)
 {
     const double demands[] = {
-        [CURVE_STEADY] = 1,
         [CURVE_IRREGULAR] = day % 11 == 3 ? 6 : 1,
         [CURVE_RISING] = 0.3 + day / 40.0,
         [CURVE_FALLING] = 3 * exp(-day / 40.0),
@@ -55,7 +54,7 @@ static Shape shape_of(CurveKind kind, uint32_t seed)
 
 static void every_kind_is_recognised_through_noise(void **state G_GNUC_UNUSED)
 {
-    for (CurveKind kind = CURVE_STEADY; kind <= CURVE_M; kind++)
+    for (CurveKind kind = CURVE_IRREGULAR; kind <= CURVE_M; kind++)
         for (uint32_t seed = 1; seed <= 10; seed++)
             assert_int_equal(shape_of(kind, seed).kind, kind);
 }
@@ -76,10 +75,10 @@ static void dates_are_the_real_ones_after_missing_days(void **state G_GNUC_UNUSE
     check_words(CURVE_DIP, "a dip from 2026-02-14 to 2026-02-23");
 }
 
-static void a_single_day_is_steady(void **state G_GNUC_UNUSED)
+static void a_single_day_has_no_shape(void **state G_GNUC_UNUSED)
 {
     Shape shape = shape_find((int32_t[]){MONDAY}, (uint32_t[]){7}, (double[]){1}, 1);
-    assert_int_equal(shape.kind, CURVE_STEADY);
+    assert_int_equal(shape.kind, CURVE_IRREGULAR);
 }
 
 int main(void)
@@ -87,7 +86,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kind_is_recognised_through_noise),
         cmocka_unit_test(dates_are_the_real_ones_after_missing_days),
-        cmocka_unit_test(a_single_day_is_steady),
+        cmocka_unit_test(a_single_day_has_no_shape),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
