@@ -131,9 +131,10 @@ void curves_fit(const Curves *curves, const float *counts, size_t first, size_t 
     for (size_t day = 0; day < curves->days; day++)
         length += (double)counts[day] * counts[day];
     length = sqrt(length);
+    float scale = (float)(1 / fmax(length, 1));
     g_autofree float *direction = g_new(float, curves->days);
     for (size_t day = 0; day < curves->days; day++)
-        direction[day] = (float)(counts[day] / fmax(length, 1));
+        direction[day] = counts[day] * scale;
 
     size_t before = first * LAGS % DISTANCE_PANEL, rows = before + count * LAGS;
     g_autofree float *squared = g_new(float, rows + 1);

@@ -19,6 +19,9 @@
  * quieter ones: they were picked for echoing its noise. */
 #define EXCESS_TO_OUTWEIGH 0.03
 
+/* A leader with less of a cluster's sessions than this does not move its curve. */
+#define NEGLIGIBLE_SHARE 0.003
+
 /* In nats. */
 #define GAIN_NOISE 2
 #define GAIN_TO_MERGE 3
@@ -48,10 +51,24 @@ static void add_leader(Pools *pools, size_t leader, int32_t cluster, int sign)
     pools->sizes[cluster] += (uint32_t)sign;
 }
 
+static void number_lone_leaders_last(Pools *pools)
+{
+    Partition *partition = pools->partition;
+    partition_renumber(partition);
+    g_autoptr(Groups) groups = groups_new(partition);
+    size_t last = partition->cluster_count;
+    pools->shared = 0;
+    for (size_t cluster = 0; cluster < partition->cluster_count; cluster++) {
+        size_t label = groups_size(groups, cluster) > 1 ? pools->shared++ : --last;
+        for (size_t i = 0; i < groups_size(groups, cluster); i++)
+            partition->labels[groups_points(groups, cluster)[i]] = (int32_t)label;
+    }
+}
+
 void pools_gather(Pools *pools)
 {
     pools_clear(pools);
-    partition_renumber(pools->partition);
+    number_lone_leaders_last(pools);
     size_t clusters = pools->partition->cluster_count, days = pools->input->day_count;
     pools->sums = points_new(clusters, days);
     pools->totals = g_new0(double, clusters + 1);
@@ -175,11 +192,15 @@ static double gain_needed(const Pools *pools, const Leader *leader, size_t clust
 static int32_t best_cluster(const Pools *pools, size_t index, const Section *section, double *gains)
 {
     const Leader *leader = &pools->leaders->leaders[index];
-    curves_fit(pools->curves, leaders_counts(pools->leaders, index), 0, pools->sums->count, gains);
+    /* A leader in company need not try the lone ones: each of those tries its cluster. */
+    int32_t own = pools->partition->labels[index];
+    size_t clusters =
+        own != NOISE && (size_t)own < pools->shared ? pools->shared : pools->sums->count;
+    curves_fit(pools->curves, leaders_counts(pools->leaders, index), 0, clusters, gains);
     double dispersion = 1 + DAILY_WOBBLE * leader->total / (double)pools->sums->width;
     double best_odds = 0;
     int32_t best = NOISE;
-    for (size_t cluster = 0; cluster < pools->sums->count; cluster++) {
+    for (size_t cluster = 0; cluster < clusters; cluster++) {
         if (pools->sizes[cluster] == 0 ||
             gains[cluster] + GAIN_NOISE < gain_needed(pools, leader, cluster))
             continue;
@@ -200,7 +221,8 @@ static void move_leader(Pools *pools, size_t leader, int32_t cluster, int sign)
     if (cluster == NOISE)
         return;
     add_leader(pools, leader, cluster, sign);
-    curves_set(pools->curves, (size_t)cluster, points_row(pools->sums, (size_t)cluster));
+    if (pools->leaders->leaders[leader].total > NEGLIGIBLE_SHARE * pools->totals[cluster])
+        curves_set(pools->curves, (size_t)cluster, points_row(pools->sums, (size_t)cluster));
 }
 
 bool pools_assign(Pools *pools, double least_surprise)

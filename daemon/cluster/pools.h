@@ -11,6 +11,7 @@ typedef struct {
     const Leaders *leaders;
     size_t min_points;
     Partition *partition; /* of the leaders */
+    size_t shared;        /* the clusters of two or more leaders, which are numbered first */
 
     /* Per cluster. */
     Points *sums;

@@ -16,7 +16,7 @@
 #define SEED_SURPRISE 1
 
 /* Clusters are compared pair by pair, so only the most surprising leaders start one alone. */
-#define MOST_CLUSTERS 1500
+#define MOST_LONE_LEADERS 400
 
 #define MOST_ROUNDS 6
 
@@ -93,18 +93,22 @@ static int most_surprising_first(const void *a, const void *b, void *leaders)
     return (left < right) - (left > right);
 }
 
-/* Each surprising leader that is in no cluster starts one. */
+/* Each surprising leader that has no company starts a cluster. */
 static void seed_leftovers(Pools *pools)
 {
     Partition *partition = pools->partition;
     const Leader *leaders = pools->leaders->leaders;
-    partition_renumber(partition);
+    pools_gather(pools);
+    for (size_t i = 0; i < partition->count; i++)
+        if (partition->labels[i] >= (int32_t)pools->shared)
+            partition->labels[i] = NOISE;
+    partition->cluster_count = pools->shared;
     g_autoptr(GArray) leftovers = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (uint32_t i = 0; i < partition->count; i++)
         if (partition->labels[i] == NOISE && leaders[i].surprise >= SEED_SURPRISE)
             g_array_append_val(leftovers, i);
     g_array_sort_with_data(leftovers, most_surprising_first, (void *)leaders);
-    for (guint i = 0; i < leftovers->len && partition->cluster_count < MOST_CLUSTERS; i++)
+    for (guint i = 0; i < leftovers->len && i < MOST_LONE_LEADERS; i++)
         partition->labels[g_array_index(leftovers, uint32_t, i)] =
             (int32_t)partition->cluster_count++;
     pools_gather(pools);
@@ -121,6 +125,7 @@ static void refine(Pools *pools)
     evidence_drop_doubtful(pools);
     /* Now the unsurprising leaders may join, after which a member may no longer fit. */
     pools_assign(pools, -INFINITY);
+    pools_gather(pools);
     pools_assign(pools, INFINITY);
     pools_gather(pools);
     pools_merge(pools);
