@@ -151,11 +151,11 @@ static void try_plateaus(Search *search)
 /* A jump that fades. It may come in the course of its first day, which is then lower. */
 static void try_launches(Search *search)
 {
-    for (double fading = 2; fading <= search->span / 2; fading *= 1.5) {
-        int length = MIN(search->span, (int)(4 * fading));
+    for (int fading = 2; 2 * fading <= search->span; fading += fading / 2) {
+        int length = MIN(search->span, 4 * fading);
         for (int partial = 0; partial <= 1; partial++) {
             for (int day = 0; day < length; day++)
-                search->pattern[day] = day < partial ? 0.6 : exp((partial - day) / fading);
+                search->pattern[day] = day < partial ? 0.6 : exp((double)(partial - day) / fading);
             for (int day = 1; day < search->span; day++)
                 if (search->samples[day].weight > 0)
                     consider_pattern(search, day, length,
@@ -167,7 +167,8 @@ static void try_launches(Search *search)
 /* A bell whose flanks both lie within the window; upside down, it is a gentle dip. */
 static void try_bells(Search *search)
 {
-    for (double width = 1.5; width <= search->span / 3; width *= 1.25) {
+    for (int half_days = 3; 3 * half_days <= 2 * search->span; half_days += (half_days + 1) / 4) {
+        double width = half_days / 2.0;
         int half = (int)width, reach = MIN((int)(2.5 * width), (search->span - 1) / 2);
         for (int day = 0; day <= 2 * reach; day++)
             search->pattern[day] = exp(-pow((day - reach) / width, 2));
