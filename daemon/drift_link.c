@@ -13,11 +13,12 @@ enum {
     MOST_PATIENCE = 18,
 
     /* In days. */
-    MEMORY = 28,      /* for which an ended cluster may come back under its id */
-    SLIVER_WAIT = 3,  /* that a sliver of another cluster must last to be announced */
+    MEMORY = 28, /* for which an ended cluster may come back under its id */
+    TRIAL = 4,   /* that a slight cluster must last to be announced, unless it has just shifted */
     SHIFT_PAUSE = 3,  /* after a birth, or a shift in the same direction */
     RESIZE_PAUSE = 7, /* after growing or shrinking */
 
+    SLIGHT_PATHS = 10, /* a cluster with fewer is slight, and so is a sliver of another */
     LEAST_RESIZE_PATHS = 5,
 };
 
@@ -83,9 +84,8 @@ static void await_announcement(const Link *link, const Kin *kin, Track *track)
 {
     const Track *source = ancestry_track(link->earlier, kin->host);
     bool sliver = source && share_of_host(kin, link->earlier->lineage->ancestors) < SLIVER_SHARE;
-    track->state = TRACK_UNTOLD;
     track->source = source ? source->id : 0;
-    track->tell_from = link->day + (sliver ? SLIVER_WAIT : 0);
+    track->tell_from = link->day + (sliver || kin->whole.paths < SLIGHT_PATHS ? TRIAL : 0);
 }
 
 static void continue_track(Link *link, size_t index)
@@ -94,10 +94,10 @@ static void continue_track(Link *link, size_t index)
     const Track *ancestor = ancestry_track(link->earlier, kin->match);
     Track track = ancestor ? *ancestor
                            : (Track){.id = choose_id(link, index),
-                                     .state = TRACK_ALIVE,
+                                     .state = link->earlier->run.id ? TRACK_UNTOLD : TRACK_ALIVE,
                                      .first_seen = link->day,
                                      .patience = FIRST_PATIENCE};
-    if (ancestor ? ancestor->state != TRACK_ALIVE && ancestor->missed : link->earlier->run.id)
+    if (track.state != TRACK_ALIVE && (!ancestor || track.missed > 0))
         await_announcement(link, kin, &track);
     if (track.missed > 0)
         track.patience = MIN(track.patience * PATIENCE_FACTOR, MOST_PATIENCE);
@@ -123,10 +123,10 @@ static void announce(Link *link, size_t index)
         double share = (double)sessions / (double)(sessions + others);
         tell(link, words_for_split(track, rest, link->day, share));
     } else {
-        tell(link, words_for_birth(record, link->day, track->patience > FIRST_PATIENCE));
+        tell(link, words_for_birth(record, link->day, track->state == TRACK_ENDED));
     }
     track->state = TRACK_ALIVE;
-    track->resize_from = track->surge_from = track->drop_from = link->day + SHIFT_PAUSE;
+    track->surge_from = track->drop_from = link->day + SHIFT_PAUSE;
 }
 
 static void check_size(Link *link, size_t index)
@@ -155,6 +155,15 @@ static void check_level(Link *link, Track *track, const uint32_t *sessions)
     *from = shift.day + SHIFT_PAUSE;
 }
 
+static bool is_news(const Link *link, const Track *track, const uint32_t *sessions)
+{
+    const DriftDays *days = link->findings->days;
+    if (drift_rests_on_partial_days(days, sessions))
+        return false;
+    return link->day >= track->tell_from ||
+           (!track->source && drift_find_shift(days, sessions, link->day - TRIAL).direction);
+}
+
 static void check_present(Link *link, size_t index)
 {
     const GArray *curve = record_at(link, index)->curve;
@@ -166,8 +175,7 @@ static void check_present(Link *link, size_t index)
     if (track->state == TRACK_ALIVE) {
         check_size(link, index);
         check_level(link, track, sessions);
-    } else if (link->day >= track->tell_from &&
-               !drift_rests_on_partial_days(link->findings->days, sessions)) {
+    } else if (is_news(link, track, sessions)) {
         announce(link, index);
     }
 }

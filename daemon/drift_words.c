@@ -34,7 +34,7 @@ Event words_for_birth(const ClusterRecord *record, Day day, bool back)
                     back ? " again" : "");
     if (cluster->shape)
         g_string_append_printf(text, " (%s)", cluster->shape);
-    g_string_append_printf(text, "; they had %s that day, against %.*f a day before.",
+    g_string_append_printf(text, "; they had %s that day, against an earlier average of %.*f.",
                            counted(on_the_day, "session").text, before < 10, before);
     return (Event){
         .kind = EVENT_BORN,

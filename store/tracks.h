@@ -6,7 +6,7 @@
 typedef enum {
     TRACK_UNTOLD, /* no event has announced it yet */
     TRACK_ALIVE,
-    TRACK_ENDED, /* told to have died or merged, and kept a while in case it comes back */
+    TRACK_ENDED, /* told to have died or merged, and not yet told to be back */
 } TrackState;
 
 /* A cluster's life so far. */
