@@ -28,7 +28,7 @@ static void take_away(Mass *mass, Mass part)
 
 static Kin *kin_new(size_t count)
 {
-    Kin *kin = g_new(Kin, count + 1);
+    Kin *kin = g_new0(Kin, count + 1);
     for (size_t i = 0; i < count; i++)
         kin[i] = (Kin){.match = NO_KIN, .host = NO_KIN};
     return kin;

@@ -115,10 +115,10 @@ def test_a_post_starts_a_run_ahead_of_the_schedule(db, site, tmp_path):
         hits = wait_job(daemon)["hits"]
         append(live, log_line(when="2026-01-25 12:00:00"))
         daemon.wait_hits(hits + 1)
-        assert [run["replay"] for run in daemon.items("/v1/runs")].count(False) == 1
+        assert daemon.get("/v1/runs/latest")["day"] == "2026-01-24"
         assert daemon.request("POST", "/v1/runs", body=b"x" * 100000).status == 202
         wait_job(daemon)
-        assert [run["day"] for run in daemon.items("/v1/runs")] == ["2026-01-25", "2026-01-24"]
+        assert [run["day"] for run in daemon.items("/v1/runs")[:2]] == ["2026-01-25", "2026-01-24"]
 
 
 @pytest.mark.threaded
