@@ -97,7 +97,7 @@ void curves_set(Curves *curves, size_t index, const float *pooled)
     double total = 0;
     for (size_t day = 0; day < days; day++)
         total += pooled[day];
-    g_autofree double *ratios = g_new(double, days + 2); /* the ends are repeated */
+    g_autofree double *ratios = g_new0(double, days + 2); /* the ends are repeated */
     estimate_ratios(curves, pooled, total, ratios + 1);
     ratios[0] = ratios[1];
     ratios[days + 1] = ratios[days];
