@@ -5,6 +5,7 @@
 
 #include "daemon/classify/folds.h"
 #include "daemon/classify/learner.h"
+#include "daemon/classify/model.h"
 #include "daemon/classify/vote.h"
 #include "daemon/math/parallel.h"
 
@@ -29,9 +30,9 @@ static const Learner *const LEARNERS[LEARNER_COUNT] = {
 typedef struct {
     const char *name;
     bool members[LEARNER_COUNT];
-} Model;
+} Recipe;
 
-static const Model MODELS[] = {
+static const Recipe MODELS[] = {
     {"knn", {[KNN] = true}},
     {"bn", {[BAYES_NET] = true}},
     {"vote:knn+bn", {[KNN] = true, [BAYES_NET] = true}},
@@ -91,7 +92,7 @@ static void validate_fold(size_t fold, unsigned worker G_GNUC_UNUSED, void *cont
     }
 }
 
-static double *combine_members(const Validation *validation, const Model *model)
+static double *combine_members(const Validation *validation, const Recipe *model)
 {
     size_t width = validation->data->class_count, members = 0;
     size_t cells = validation->data->example_count * width;
@@ -189,6 +190,8 @@ Comparison *ensemble_compare(const Dataset *data, const ClassifyOptions *options
         return NULL;
     parallel_for(MODEL_COUNT, score_model, &validation);
     rank_models(comparison);
+    comparison->probabilities =
+        combine_members(&validation, &MODELS[comparison->served - comparison->models]);
     return g_steal_pointer(&comparison);
 }
 
@@ -196,5 +199,56 @@ void comparison_free(Comparison *comparison)
 {
     for (size_t index = 0; index < comparison->model_count; index++)
         g_clear_pointer(&comparison->models[index].metrics, metrics_free);
+    g_free(comparison->probabilities);
     g_free(comparison);
+}
+
+struct Model {
+    size_t class_count;
+    VoteRule rule;
+    void *members[LEARNER_COUNT];
+};
+
+Model *model_fit(const char *name, const Dataset *data, const ClassifyOptions *options,
+                 uint64_t seed G_GNUC_UNUSED, const atomic_bool *stop)
+{
+    const Recipe *recipe = MODELS;
+    while (recipe < MODELS + MODEL_COUNT && strcmp(recipe->name, name) != 0)
+        recipe++;
+    if (recipe == MODELS + MODEL_COUNT || (stop && *stop))
+        return NULL;
+    g_autoptr(Training) training = training_new(data);
+    for (size_t i = 0; i < data->example_count; i++)
+        training_add(training, &data->examples[i]);
+    Model *model = g_new0(Model, 1);
+    size_t members = 0;
+    for (size_t learner = 0; learner < LEARNER_COUNT; learner++) {
+        members += recipe->members[learner];
+        if (recipe->members[learner])
+            model->members[learner] = LEARNERS[learner]->train(training, options);
+    }
+    model->class_count = data->class_count;
+    model->rule = members > 1 ? options->vote : VOTE_MEAN;
+    return model;
+}
+
+void model_predict(const Model *model, const double *values, double *probabilities)
+{
+    g_autofree double *opinion = g_new(double, model->class_count);
+    memset(probabilities, 0, model->class_count * sizeof *probabilities);
+    for (size_t learner = 0; learner < LEARNER_COUNT; learner++) {
+        if (!model->members[learner])
+            continue;
+        LEARNERS[learner]->predict(model->members[learner], values, opinion);
+        vote_cast(model->rule, opinion, model->class_count, probabilities);
+    }
+    probabilities_normalise(probabilities, model->class_count);
+}
+
+void model_free(Model *model)
+{
+    for (size_t learner = 0; learner < LEARNER_COUNT; learner++)
+        if (model->members[learner])
+            LEARNERS[learner]->free(model->members[learner]);
+    g_free(model);
 }

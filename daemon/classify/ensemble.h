@@ -18,6 +18,9 @@ typedef struct {
     const char *reason;        /* why nothing could be compared, or NULL */
     const ModelResult *served; /* the best by ROC area; this and the floor are NULL with a reason */
     const ModelResult *floor;
+    /* What the served model said of each example in the fold that did not train on it, at
+     * [example * class_count + class]. NULL with a reason. */
+    double *probabilities;
     size_t model_count;
     ModelResult models[];
 } Comparison;
