@@ -47,6 +47,8 @@ static char *describe_basis(const Occasion *occasion)
 {
     json_auto_t *basis = describe_settings(occasion->options);
     json_object_set_new(basis, "history", json_integer(occasion->state.version));
+    for (char **glob = occasion->options->goal; *glob; glob++)
+        json_object_set_new(basis, *glob, json_string("goal"));
     return json_dumps(basis, JSON_COMPACT);
 }
 
@@ -90,6 +92,10 @@ static bool train_target(const Occasion *occasion, size_t index, Sample *sample,
         return false;
     if (!has_finished_day(&occasion->state))
         comparison->reason = "no day with sessions has finished yet";
+    else if (sample_population(sample).size == 0)
+        comparison->reason = target->none_labelled;
+    if (target_unset(target, occasion->options))
+        comparison->reason = target_unset(target, occasion->options);
 
     json_t *summary = json_pack("{s:s, s:o, s:s?, s:s?}", "target", target->name, "features",
                                 list_features(target), "folds_by",
@@ -120,7 +126,7 @@ bool classify_run_train(Store *reader, const Settings *settings, const JobReques
 
     g_autoptr(GPtrArray) samples = g_ptr_array_new_with_free_func((GDestroyNotify)sample_free);
     for (size_t i = 0; i < TARGET_COUNT; i++)
-        g_ptr_array_add(samples, sample_new(&TARGETS[i], settings->classify.max_sessions));
+        g_ptr_array_add(samples, sample_new(&TARGETS[i], &settings->classify));
     if (has_finished_day(&occasion.state) &&
         !classify_draw(reader, &settings->history, &occasion.state, request->stop,
                        (Sample **)samples->pdata, error))

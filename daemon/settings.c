@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "daemon/history/pages.h"
 #include "daemon/setting_types.h"
 
 #define DEFAULT_ASSETS                                                                             \
@@ -74,6 +75,7 @@ static const Setting table[] = {
      &(SettingLimits){.choices = vote_rules}},
     {"classify.max_sessions", &setting_integer, FIELD(classify.max_sessions), "50000",
      &(SettingLimits){1, 1e7, NULL}},
+    {"classify.goal", &setting_globs, FIELD(classify.goal), "", NULL},
 
     {"schedule.every", &setting_duration, FIELD(schedule_every), "1h",
      &(SettingLimits){1, 366 * 86400, NULL}},
@@ -161,6 +163,7 @@ Settings *settings_resolve(GHashTable *asked, GHashTable *stored, GError **error
         if (text && !read_field(settings, &table[i], text, error))
             return NULL;
     }
+    settings->classify.page_matches = page_matches;
     settings->parse.fingerprint = g_strconcat("log.format=", settings->parse.format, NULL);
     return g_steal_pointer(&settings);
 }

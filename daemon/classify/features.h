@@ -1,22 +1,41 @@
-/* What a session's behaviour looks like to a learner. */
+/* What a session's behaviour looks like to a learner. A feature reads the hits of one session, and
+ * never its agent, network or visitor. */
 #pragma once
 
 #include <stddef.h>
 
 #include "store/session.h"
 
-#define FEATURE_COUNT 14
+#define FEATURE_COUNT 25
+#define FEATURE_PHRASES 4
 
 /* What a feature can give away, as bits. A target lists those that its models must not see. */
 typedef enum {
     REVEALS_TIME_OF_DAY = 1 << 0,
+    REVEALS_WEEKDAY = 1 << 1,
+    REVEALS_SECTION = 1 << 2, /* the part of this particular site where the session began */
+    REVEALS_ROUTE = 1 << 3,   /* where on this particular site it went */
 } Reveals;
 
 typedef struct {
+    double up_to;
+    const char *text;
+} Phrase;
+
+typedef struct {
     const char *name;
-    double (*measure)(const Session *session); /* NaN when the session does not tell */
-    uint32_t value_count;                      /* of a nominal feature; 0 for a numeric one */
+    double (*measure)(const Session *session);
+    uint32_t value_count;           /* of a nominal feature; 0 for a numeric one */
+    const char *const *value_names; /* NULL when the values are hashes */
     unsigned reveals;
+    Phrase phrases[FEATURE_PHRASES]; /* ascending */
 } Feature;
 
 extern const Feature FEATURES[FEATURE_COUNT];
+
+/* One word for a value of a nominal feature. The caller frees it. */
+char *feature_value_name(const Feature *feature, uint32_t value);
+
+/* Words that are true of a session with this value, such as "loads no assets". NULL when the value
+ * is not worth a remark. */
+const char *feature_phrase(const Feature *feature, double value);

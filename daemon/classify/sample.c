@@ -23,6 +23,7 @@ typedef struct {
 
 struct Sample {
     const Target *target;
+    const ClassifyOptions *options;
     const Feature *features[FEATURE_COUNT];
     size_t feature_count;
     size_t limit;
@@ -33,12 +34,13 @@ struct Sample {
     GArray *drawn;
 };
 
-Sample *sample_new(const Target *target, size_t limit)
+Sample *sample_new(const Target *target, const ClassifyOptions *options)
 {
     Sample *sample = g_new0(Sample, 1);
     sample->target = target;
     sample->feature_count = target_features(target, sample->features);
-    sample->limit = limit;
+    sample->options = options;
+    sample->limit = options->max_sessions;
     sample->first_day = DAY_MAX;
     sample->last_day = DAY_MIN;
     sample->cutoff = UINT64_MAX;
@@ -110,7 +112,8 @@ static void count_offer(Sample *sample, Day day)
 
 void sample_offer(Sample *sample, const Session *session, int32_t clock_time, uint32_t repeat)
 {
-    int label = sample->target->label(session, clock_time);
+    Question question = {session, sample->options, clock_time};
+    int label = sample->target->label(&question);
     if (label == TARGET_SKIPS)
         return;
     count_offer(sample, session->day);
@@ -120,8 +123,10 @@ void sample_offer(Sample *sample, const Session *session, int32_t clock_time, ui
                    .content.label = label};
     if (drawn.ticket >= sample->cutoff)
         return;
+    double values[FEATURE_COUNT];
+    target_training_row(sample->target, &question, values);
     for (size_t i = 0; i < sample->feature_count; i++)
-        drawn.content.values[i] = sample->features[i]->measure(session);
+        drawn.content.values[i] = values[i];
 
     pthread_mutex_lock(&sample->lock);
     if (drawn.ticket < sample->cutoff)

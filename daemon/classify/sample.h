@@ -14,11 +14,12 @@ typedef enum {
 
 typedef struct Sample Sample;
 
-Sample *sample_new(const Target *target, size_t limit);
+/* `options` must outlive the sample. */
+Sample *sample_new(const Target *target, const ClassifyOptions *options);
 void sample_free(Sample *sample);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sample, sample_free)
 
-/* Threads may offer at once. `clock_time` is as for Target.label, and `repeat` counts the earlier
+/* Threads may offer at once. `clock_time` is as in a Question, and `repeat` counts the earlier
  * sessions that this visitor began in the same second. */
 void sample_offer(Sample *sample, const Session *session, int32_t clock_time, uint32_t repeat);
 
@@ -30,5 +31,5 @@ typedef struct {
 
 Population sample_population(const Sample *sample);
 
-/* At most `limit` of them. This and the population are for after the last offer. */
+/* At most max_sessions of them. This and the population are for after the last offer. */
 Dataset *sample_dataset(Sample *sample, Grouping *grouping);

@@ -80,7 +80,8 @@ typedef struct {
  */
 static Dataset *draw(Traffic traffic, Grouping *grouping)
 {
-    g_autoptr(Sample) sample = sample_new(target_find("daypart"), 300);
+    ClassifyOptions options = {.max_sessions = 300};
+    g_autoptr(Sample) sample = sample_new(target_find("daypart"), &options);
     for (size_t step = 0; step < 2000; step++) {
         size_t i = traffic.reversed ? 1999 - step : step;
         SessionHit hit = {.second = i / 2 * 80, .bytes = i * i, .page_view = true};
