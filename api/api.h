@@ -59,11 +59,15 @@ typedef struct {
     void *context;
 } ApiDaemon;
 
+/* See api/served.h. */
+typedef struct ServedModels ServedModels;
+
 typedef struct {
     Store *store; /* a reader that no other thread uses during the call */
     const HistoryOptions *history;
     int64_t now;             /* seconds since 1970 */
     const ApiDaemon *daemon; /* NULL under `cleopatra get` */
+    ServedModels *served;    /* the same, which is safe because only a POST needs them */
 } ApiContext;
 
 /* Answers from one snapshot of the database, which has ended when this returns. Never NULL. */

@@ -4,6 +4,8 @@
 #include <pthread.h>
 #include <time.h>
 
+#include "api/served.h"
+
 enum {
     THREADS = 4,
     MAX_CONNECTIONS = 512, /* half of the usual 1,024 descriptors; the logs need the rest */
@@ -14,6 +16,7 @@ struct Server {
     struct MHD_Daemon *http;
     const HistoryOptions *history;
     const ApiDaemon *daemon;
+    ServedModels *served;
 
     pthread_mutex_t lock;
     GPtrArray *free_readers; /* there is one for each thread, so nobody waits */
@@ -66,6 +69,7 @@ static ApiResponse *answer(Server *server, const char *method, const char *url)
         .history = server->history,
         .now = time(NULL),
         .daemon = server->daemon,
+        .served = server->served,
     };
     ApiResponse *response = api_answer(&context, request);
     return_reader(server, context.store);
@@ -156,6 +160,7 @@ Server *server_start(Listener *listener, const char *database, const HistoryOpti
     Server *server = g_new0(Server, 1);
     server->history = history;
     server->daemon = daemon;
+    server->served = served_models_new();
     server->free_readers = g_ptr_array_new_with_free_func((GDestroyNotify)store_close);
     pthread_mutex_init(&server->lock, NULL);
     if (open_readers(server, database, error) && start_threads(server, listener, error))
@@ -169,6 +174,7 @@ void server_stop(Server *server)
     if (server->http)
         MHD_stop_daemon(server->http);
     g_ptr_array_unref(server->free_readers);
+    served_models_free(server->served);
     pthread_mutex_destroy(&server->lock);
     g_free(server);
 }

@@ -1,10 +1,9 @@
 #include "daemon/classify_run.h"
 
+#include "api/recipe.h"
 #include "daemon/classify/report.h"
 #include "daemon/classify_draw.h"
 #include "store/models.h"
-
-#define FOLD_SEED 1
 
 static const struct {
     const char *name;
@@ -19,8 +18,7 @@ static const struct {
 
 struct ClassifyRun {
     char *basis;
-    json_t *summaries[TARGET_COUNT];
-    json_t *models[TARGET_COUNT];
+    ModelReport reports[TARGET_COUNT];
 };
 
 typedef struct {
@@ -87,7 +85,7 @@ static bool train_target(const Occasion *occasion, size_t index, Sample *sample,
     Grouping grouping;
     g_autoptr(Dataset) data = sample_dataset(sample, &grouping);
     g_autoptr(Comparison) comparison =
-        ensemble_compare(data, occasion->options, FOLD_SEED, occasion->request->stop);
+        ensemble_compare(data, occasion->options, RECIPE_SEED, occasion->request->stop);
     if (!comparison)
         return false;
     if (!has_finished_day(&occasion->state))
@@ -104,8 +102,14 @@ static bool train_target(const Occasion *occasion, size_t index, Sample *sample,
     json_object_update_new(summary, report_summary(comparison));
     json_object_update_new(summary, describe_sample(data, sample_population(sample)));
     json_object_update_new(summary, describe_occasion(occasion));
-    run->summaries[index] = summary;
-    run->models[index] = report_models(comparison, target->classes);
+    run->reports[index] = (ModelReport){
+        .features = recipe_features(target),
+        .summary = summary,
+        .models = report_models(comparison, target->classes),
+        .recipe = comparison->reason
+                      ? NULL
+                      : recipe_pack(comparison->served->name, occasion->options, data),
+    };
     return true;
 }
 
@@ -141,8 +145,10 @@ bool classify_run_train(Store *reader, const Settings *settings, const JobReques
 void classify_run_free(ClassifyRun *run)
 {
     for (size_t i = 0; i < TARGET_COUNT; i++) {
-        json_decref(run->summaries[i]);
-        json_decref(run->models[i]);
+        g_free(run->reports[i].features);
+        json_decref(run->reports[i].summary);
+        json_decref(run->reports[i].models);
+        g_bytes_unref(run->reports[i].recipe);
     }
     g_free(run->basis);
     g_free(run);
@@ -151,8 +157,7 @@ void classify_run_free(ClassifyRun *run)
 bool classify_run_save(Store *writer, const ClassifyRun *run, GError **error)
 {
     for (size_t i = 0; i < TARGET_COUNT; i++)
-        if (!store_save_models(writer, TARGETS[i].name, run->basis, run->summaries[i],
-                               run->models[i], error))
+        if (!store_save_models(writer, TARGETS[i].name, run->basis, &run->reports[i], error))
             return false;
     return true;
 }

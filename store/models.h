@@ -5,12 +5,25 @@
 
 #include "store/store.h"
 
+typedef struct {
+    char *features; /* names those that the recipe has values for */
+    json_t *summary;
+    json_t *models;
+    GBytes *recipe; /* what refits the served model; NULL when there is none */
+} ModelReport;
+
 /* Replaces a target's report, within store_write. `basis` names what it was made from. */
-bool store_save_models(Store *store, const char *target, const char *basis, const json_t *summary,
-                       const json_t *models, GError **error);
+bool store_save_models(Store *store, const char *target, const char *basis,
+                       const ModelReport *report, GError **error);
 
 /* Counts the targets whose report was made from `basis`. */
 bool store_count_model_targets(Store *store, const char *basis, size_t *count, GError **error);
+
+/* Each gives NULL unless the target has a recipe with these features. The caller frees both. */
+bool store_load_recipe(Store *store, const char *target, const char *features, GBytes **recipe,
+                       GError **error);
+bool store_load_recipe_digest(Store *store, const char *target, const char *features, char **digest,
+                              GError **error);
 
 /* A new array with the summary of each target, by name. Empty before the first training. */
 json_t *store_load_model_targets(Store *store, GError **error);

@@ -1,0 +1,90 @@
+#include "api/served.h"
+
+#include <pthread.h>
+
+#include "api/recipe.h"
+#include "store/models.h"
+
+typedef struct {
+    pthread_mutex_t lock; /* held during a fit, so that requests share one */
+    char *digest;
+    ServedModel *model;
+} Slot;
+
+struct ServedModels {
+    Slot slots[TARGET_COUNT];
+};
+
+ServedModels *served_models_new(void)
+{
+    ServedModels *models = g_new0(ServedModels, 1);
+    for (size_t i = 0; i < TARGET_COUNT; i++)
+        pthread_mutex_init(&models->slots[i].lock, NULL);
+    return models;
+}
+
+static void slot_empty(Slot *slot)
+{
+    g_clear_pointer(&slot->digest, g_free);
+    g_clear_pointer(&slot->model, served_model_unref);
+}
+
+void served_models_free(ServedModels *models)
+{
+    for (size_t i = 0; i < TARGET_COUNT; i++) {
+        slot_empty(&models->slots[i]);
+        pthread_mutex_destroy(&models->slots[i].lock);
+    }
+    g_free(models);
+}
+
+static ServedModel *fit(const Recipe *recipe)
+{
+    Model *model = model_fit(recipe->model, recipe->data, &recipe->options, RECIPE_SEED, NULL);
+    if (!model)
+        return NULL;
+    ServedModel *served = g_atomic_rc_box_new(ServedModel);
+    *served = (ServedModel){.name = g_strdup(recipe->model), .model = model};
+    return served;
+}
+
+static bool slot_fill(Slot *slot, Store *store, const Target *target, GError **error)
+{
+    g_autofree char *features = recipe_features(target);
+    g_autofree char *digest = NULL;
+    if (!store_load_recipe_digest(store, target->name, features, &digest, error))
+        return false;
+    if (g_strcmp0(digest, slot->digest) == 0)
+        return true;
+
+    slot_empty(slot);
+    g_autoptr(Recipe) recipe = NULL;
+    if (!recipe_load(store, target, &recipe, error))
+        return false;
+    slot->model = recipe ? fit(recipe) : NULL;
+    slot->digest = g_steal_pointer(&digest);
+    return true;
+}
+
+bool served_model_get(ServedModels *models, Store *store, const Target *target, ServedModel **model,
+                      GError **error)
+{
+    Slot *slot = &models->slots[target - TARGETS];
+    pthread_mutex_lock(&slot->lock);
+    bool filled = slot_fill(slot, store, target, error);
+    *model = filled && slot->model ? g_atomic_rc_box_acquire(slot->model) : NULL;
+    pthread_mutex_unlock(&slot->lock);
+    return filled;
+}
+
+static void served_model_clear(void *item)
+{
+    ServedModel *model = item;
+    g_free(model->name);
+    model_free(model->model);
+}
+
+void served_model_unref(ServedModel *model)
+{
+    g_atomic_rc_box_release_full(model, served_model_clear);
+}

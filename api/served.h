@@ -1,0 +1,21 @@
+/* The served model of each target, fitted from its stored recipe on first use and kept until the
+ * job stores another. Threads may share all of it. */
+#pragma once
+
+#include "api/api.h"
+#include "daemon/classify/model.h"
+#include "daemon/classify/targets.h"
+
+typedef struct {
+    char *name;
+    Model *model; /* takes the values of target_features, in their order */
+} ServedModel;
+
+ServedModels *served_models_new(void);
+void served_models_free(ServedModels *models);
+
+/* Sets *model to a reference, or to NULL when the target has no model that this build can use. */
+bool served_model_get(ServedModels *models, Store *store, const Target *target, ServedModel **model,
+                      GError **error);
+void served_model_unref(ServedModel *model);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ServedModel, served_model_unref)
