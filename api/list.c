@@ -93,24 +93,10 @@ void list_add(List *list, const Cell *row)
         write_row(list, row);
 }
 
-static Cell cell_of(const Column *column, json_t *value)
-{
-    if (column_holds_json(column))
-        return (Cell){.json = json_is_array(value) || json_is_object(value) ? value : NULL};
-    if (column_holds_text(column))
-        return (Cell){.text = json_string_value(value)};
-    if (column->type == COLUMN_REAL)
-        return (Cell){.real = json_number_value(value), .null = !json_is_number(value)};
-    if (column->type == COLUMN_BOOLEAN)
-        return (Cell){.integer = json_is_true(value), .null = !json_is_boolean(value)};
-    return (Cell){.integer = json_integer_value(value), .null = !json_is_integer(value)};
-}
-
 void list_add_object(List *list, const json_t *object)
 {
     g_autofree Cell *row = g_new(Cell, list->column_count);
-    for (size_t i = 0; i < list->column_count; i++)
-        row[i] = cell_of(&list->columns[i], json_object_get(object, list->columns[i].name));
+    row_from_json(list->columns, object, row);
     list_add(list, row);
 }
 

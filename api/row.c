@@ -164,6 +164,25 @@ json_t *row_to_json(const Column *columns, const Cell *row)
     return object;
 }
 
+static Cell cell_of(const Column *column, json_t *value)
+{
+    if (column_holds_json(column))
+        return (Cell){.json = json_is_array(value) || json_is_object(value) ? value : NULL};
+    if (column_holds_text(column))
+        return (Cell){.text = json_string_value(value)};
+    if (column->type == COLUMN_REAL)
+        return (Cell){.real = json_number_value(value), .null = !json_is_number(value)};
+    if (column->type == COLUMN_BOOLEAN)
+        return (Cell){.integer = json_is_true(value), .null = !json_is_boolean(value)};
+    return (Cell){.integer = json_integer_value(value), .null = !json_is_integer(value)};
+}
+
+void row_from_json(const Column *columns, const json_t *object, Cell *row)
+{
+    for (size_t i = 0; columns[i].name; i++)
+        row[i] = cell_of(&columns[i], json_object_get(object, columns[i].name));
+}
+
 static int append_dumped(const char *text, size_t length, void *out)
 {
     g_string_append_len(out, text, (gssize)length);

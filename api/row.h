@@ -58,6 +58,9 @@ bool cell_is_null(const Column *column, const Cell *cell);
 /* A new object. */
 json_t *row_to_json(const Column *columns, const Cell *row);
 
+/* Fills `row` from the members that are named like the columns. */
+void row_from_json(const Column *columns, const json_t *object, Cell *row);
+
 /* Appends the row as an object, with no line break. */
 void row_append_json(GString *out, const Column *columns, const Cell *row);
 

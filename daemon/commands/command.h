@@ -47,4 +47,5 @@ bool invocation_open(Invocation *invocation, OpenMode mode, GError **error);
 /* Sets an error of wrong usage, and returns false. */
 bool invocation_misused(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-extern const Command command_serve, command_import, command_analyze, command_get, command_export;
+extern const Command command_serve, command_import, command_analyze, command_get, command_export,
+    command_evaluate;
