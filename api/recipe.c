@@ -2,11 +2,13 @@
  * pattern; then the examples' patterns, labels and groups. */
 #include "api/recipe.h"
 
+#include "daemon/history/pages.h"
 #include "store/models.h"
 #include "store/packing.h"
 
 enum {
     TEXT_MODEL,
+    TEXT_GOAL, /* joined by spaces */
     TEXT_COUNT
 };
 
@@ -56,7 +58,8 @@ static void pack_examples(Packer *packer, const Dataset *data)
 GBytes *recipe_pack(const char *model, const ClassifyOptions *options, const Dataset *data)
 {
     g_autoptr(Packer) packer = packer_new();
-    Span texts[TEXT_COUNT] = {[TEXT_MODEL] = span_of(model)};
+    g_autofree char *goal = g_strjoinv(" ", options->goal);
+    Span texts[TEXT_COUNT] = {[TEXT_MODEL] = span_of(model), [TEXT_GOAL] = span_of(goal)};
     packer_add_texts(packer, texts, TEXT_COUNT);
     packer_add_number(packer, options->neighbors);
     packer_add_number(packer, options->parents);
@@ -112,6 +115,8 @@ Recipe *recipe_unpack(GBytes *bytes, const Target *target, GError **error)
     unpacker_open(&unpacker, bytes);
     g_autofree Span *texts = unpacker_texts(&unpacker, TEXT_COUNT);
     recipe->model = texts[TEXT_MODEL].data;
+    recipe->options.goal = g_strsplit(texts[TEXT_GOAL].data, " ", -1);
+    recipe->options.page_matches = page_matches;
     recipe->options.neighbors = (int64_t)unpacker_number(&unpacker);
     recipe->options.parents = (int64_t)unpacker_number(&unpacker);
     recipe->options.vote = (int64_t)unpacker_number(&unpacker);
@@ -135,7 +140,8 @@ bool recipe_load(Store *store, const Target *target, Recipe **recipe, GError **e
 
 void recipe_free(Recipe *recipe)
 {
-    dataset_free(recipe->data);
+    g_clear_pointer(&recipe->data, dataset_free);
+    g_strfreev(recipe->options.goal);
     g_free(recipe->text);
     g_free(recipe);
 }

@@ -2,7 +2,6 @@
 
 #include <pthread.h>
 
-#include "api/recipe.h"
 #include "store/models.h"
 
 typedef struct {
@@ -38,13 +37,16 @@ void served_models_free(ServedModels *models)
     g_free(models);
 }
 
-static ServedModel *fit(const Recipe *recipe)
+/* Takes over the recipe when it succeeds. */
+static ServedModel *fit(Recipe **source)
 {
+    Recipe *recipe = *source;
     Model *model = model_fit(recipe->model, recipe->data, &recipe->options, RECIPE_SEED, NULL);
     if (!model)
         return NULL;
     ServedModel *served = g_atomic_rc_box_new(ServedModel);
-    *served = (ServedModel){.name = g_strdup(recipe->model), .model = model};
+    g_clear_pointer(&recipe->data, dataset_free);
+    *served = (ServedModel){g_steal_pointer(source), model};
     return served;
 }
 
@@ -61,7 +63,7 @@ static bool slot_fill(Slot *slot, Store *store, const Target *target, GError **e
     g_autoptr(Recipe) recipe = NULL;
     if (!recipe_load(store, target, &recipe, error))
         return false;
-    slot->model = recipe ? fit(recipe) : NULL;
+    slot->model = recipe ? fit(&recipe) : NULL;
     slot->digest = g_steal_pointer(&digest);
     return true;
 }
@@ -80,7 +82,7 @@ bool served_model_get(ServedModels *models, Store *store, const Target *target, 
 static void served_model_clear(void *item)
 {
     ServedModel *model = item;
-    g_free(model->name);
+    recipe_free(model->recipe);
     model_free(model->model);
 }
 

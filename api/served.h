@@ -3,12 +3,11 @@
 #pragma once
 
 #include "api/api.h"
-#include "daemon/classify/model.h"
-#include "daemon/classify/targets.h"
+#include "api/recipe.h"
 
 typedef struct {
-    char *name;
-    Model *model; /* takes the values of target_features, in their order */
+    Recipe *recipe; /* its name and its options, the goal among them; without the data */
+    Model *model;   /* takes the values of target_features, in their order */
 } ServedModel;
 
 ServedModels *served_models_new(void);
