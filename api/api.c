@@ -6,6 +6,7 @@ static const Route *const routes[] = {
     &route_health,
     &route_status,
     &route_days,
+    &route_bots,
     &route_paths,
     &route_path,
     &route_path_history,

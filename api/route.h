@@ -51,6 +51,7 @@ GQuark api_error_quark(void);
 /* Sets an error whose code is the status, and returns false. */
 bool call_refuse(GError **error, HttpStatus status, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
+extern const Route route_bots;
 extern const Route route_health, route_status, route_days;
 extern const Route route_paths, route_path, route_path_history, route_support;
 extern const Route route_runs, route_run, route_start_run, route_drift;

@@ -8,6 +8,7 @@
 #include "store/blocks.h"
 #include "store/history.h"
 #include "store/remembered.h"
+#include "store/tallies.h"
 
 typedef struct {
     Store *store;
@@ -162,17 +163,25 @@ static bool keep_paths(Rollup *rollup, GError **error)
     return paths && count_remaining_days(rollup, paths, error);
 }
 
+static bool replace_day(Store *store, const RebuiltDay *rebuilt, GError **error)
+{
+    Day day = rebuilt->totals.day;
+    bool ok = store_delete_days(store, day, day, error) &&
+              (rebuilt->totals.hits == 0 ||
+               store_add_day(store, &rebuilt->totals, rebuilt->sequences, error));
+    for (Summary i = 0; ok && i < SUMMARY_COUNT; i++)
+        ok = !rebuilt->summaries[i] ||
+             store_add_tally(store, summary_name(i), day, rebuilt->summaries[i], error);
+    return ok;
+}
+
 static bool save_days(const Rollup *rollup, GError **error)
 {
     if (rollup->from_scratch && !store_delete_days(rollup->store, DAY_MIN, DAY_MAX, error))
         return false;
-    for (guint i = 0; i < rollup->rebuilt->len; i++) {
-        const RebuiltDay *day = &g_array_index(rollup->rebuilt, RebuiltDay, i);
-        if (!store_delete_days(rollup->store, day->totals.day, day->totals.day, error) ||
-            (day->totals.hits > 0 &&
-             !store_add_day(rollup->store, &day->totals, day->sequences, error)))
+    for (guint i = 0; i < rollup->rebuilt->len; i++)
+        if (!replace_day(rollup->store, &g_array_index(rollup->rebuilt, RebuiltDay, i), error))
             return false;
-    }
     for (guint i = 0; i < rollup->observed->len; i++)
         if (rollup->counts[i] &&
             !store_save_counts(rollup->store, g_array_index(rollup->observed, DayTotals, i).day,

@@ -14,6 +14,7 @@
 typedef struct {
     SessionReader *reader;
     GroupBuilder *group;
+    Summaries *summaries;
 } Worker;
 
 typedef struct {
@@ -33,7 +34,10 @@ static int compare_days(const void *a, const void *b)
 
 static void clear_day(void *day)
 {
-    g_bytes_unref(((RebuiltDay *)day)->sequences);
+    RebuiltDay *rebuilt = day;
+    g_bytes_unref(rebuilt->sequences);
+    for (size_t i = 0; i < SUMMARY_COUNT; i++)
+        g_bytes_unref(rebuilt->summaries[i]);
 }
 
 const RebuiltDay *rollup_find_day(const GArray *rebuilt, Day day)
@@ -59,22 +63,23 @@ static GArray *days_touched(const Calendar *calendar, const GArray *ranges)
     return days;
 }
 
-static void add_session(const Session *session, void *group)
+static void add_session(const Session *session, void *context)
 {
-    group_builder_add(group, session);
+    const Worker *worker = context;
+    group_builder_add(worker->group, session);
+    summaries_add(worker->summaries, session);
 }
 
-static bool rebuild_day(const Rebuild *rebuild, const Worker *worker, RebuiltDay *rebuilt,
-                        GError **error)
+static bool rebuild_day(const Rebuild *rebuild, Worker *worker, RebuiltDay *rebuilt, GError **error)
 {
     Day day = rebuilt->totals.day;
     g_autoptr(GArray) blocks = store_load_blocks(
         rebuild->store, session_reader_day_range(worker->reader, day), rebuild->through, error);
-    if (!blocks ||
-        !session_reader_read(worker->reader, day, blocks, add_session, worker->group, error))
+    if (!blocks || !session_reader_read(worker->reader, day, blocks, add_session, worker, error))
         return false;
     rebuilt->sequences = group_builder_finish(worker->group, &rebuilt->totals);
     rebuilt->totals.day = day;
+    summaries_finish(worker->summaries, rebuilt->summaries);
     return true;
 }
 
@@ -83,7 +88,8 @@ static bool rebuild_stretch(size_t stretch, unsigned worker_number, void *contex
     const Rebuild *rebuild = context;
     Worker *worker = &rebuild->workers[worker_number];
     if (!worker->reader)
-        *worker = (Worker){session_reader_new(rebuild->options), group_builder_new()};
+        *worker =
+            (Worker){session_reader_new(rebuild->options), group_builder_new(), summaries_new()};
     size_t count = rebuild->days->len;
     size_t end = (stretch + 1) * count / rebuild->stretches;
     for (size_t i = stretch * count / rebuild->stretches; i < end; i++) {
@@ -111,6 +117,7 @@ GArray *rollup_rebuild_days(Store *store, const HistoryOptions *options, int64_t
     for (unsigned i = 0; i < worker_count; i++) {
         g_clear_pointer(&workers[i].reader, session_reader_free);
         g_clear_pointer(&workers[i].group, group_builder_free);
+        g_clear_pointer(&workers[i].summaries, summaries_free);
     }
     return ok ? g_steal_pointer(&days) : NULL;
 }

@@ -4,11 +4,13 @@
 #include <stdatomic.h>
 
 #include "daemon/history/options.h"
+#include "daemon/history/summaries.h"
 #include "store/store.h"
 
 typedef struct {
-    DayTotals totals;  /* with no hits when the day no longer has any */
-    GBytes *sequences; /* NULL when it has no sessions */
+    DayTotals totals;                 /* with no hits when the day no longer has any */
+    GBytes *sequences;                /* NULL when it has no sessions */
+    GBytes *summaries[SUMMARY_COUNT]; /* encoded Tallies; NULL where empty */
 } RebuiltDay;
 
 /* A RebuiltDay, oldest first, for each day that a block with `after` < id <= `through` touches.

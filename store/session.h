@@ -31,14 +31,22 @@ typedef struct {
     bool page_view;
 } SessionHit;
 
+#define ROBOT_NAME_SIZE 40
+
+typedef struct {
+    char name[ROBOT_NAME_SIZE]; /* printable ASCII */
+    const char *kind;           /* search, ai, seo, monitor, feed or tool */
+} Robot;
+
 typedef struct {
     Day day;
     int64_t day_start; /* seconds since 1970 */
     uint64_t visitor;  /* keyed: tells visitors apart, and must not decide any order or sample */
     Network network;
-    const char *agent; /* raw bytes; "" when the format logs none */
-    bool declared;     /* the agent, bots.agents or bots.networks says that it is a robot */
-    bool bot;          /* declared, or it asked for robots.txt, or it has too many page views */
+    const char *agent;  /* raw bytes; "" when the format logs none */
+    const Robot *robot; /* what the agent declares, or NULL */
+    bool declared;      /* the agent, bots.agents or bots.networks says that it is a robot */
+    bool bot;           /* declared, or it asked for robots.txt, or it has too many page views */
     const SessionHit *hits; /* in time order */
     size_t hit_count;
     size_t page_views;

@@ -12,7 +12,7 @@ void names_init(Names *names, const HistoryOptions *options)
     *names = (Names){.options = options,
                      .described = g_array_new(FALSE, FALSE, sizeof(Request)),
                      .referrer_texts = g_ptr_array_new(),
-                     .declared = g_array_new(FALSE, FALSE, sizeof(bool)),
+                     .claims = g_array_new(FALSE, FALSE, sizeof(Claim)),
                      .text = g_string_chunk_new(TEXT_CHUNK),
                      .scratch = g_string_new(NULL)};
     dictionary_init(&names->requests);
@@ -27,7 +27,7 @@ void names_destroy(Names *names)
     dictionary_destroy(&names->agents);
     g_array_unref(names->described);
     g_ptr_array_unref(names->referrer_texts);
-    g_array_unref(names->declared);
+    g_array_unref(names->claims);
     g_string_chunk_free(names->text);
     g_string_free(names->scratch, TRUE);
 }
@@ -75,12 +75,13 @@ uint32_t names_add_referrer(Names *names, Span referrer)
 uint32_t names_add_agent(Names *names, Span agent)
 {
     uint32_t number = dictionary_intern(&names->agents, agent);
-    if (number == names->declared->len) {
+    if (number == names->claims->len) {
         const char *text = names->agents.entries[number].data;
-        bool declared = robots_declared(text);
-        for (char **listed = names->options->bot_agents; *listed && !declared; listed++)
-            declared = strcasestr(text, *listed) != NULL;
-        g_array_append_val(names->declared, declared);
+        Claim claim = {0};
+        robots_identify(text, &claim.robot);
+        for (char **listed = names->options->bot_agents; *listed; listed++)
+            claim.listed |= strcasestr(text, *listed) != NULL;
+        g_array_append_val(names->claims, claim);
     }
     return number;
 }

@@ -6,6 +6,12 @@
 #include "store/dictionary.h"
 #include "store/session.h"
 
+/* What an agent's text says. */
+typedef struct {
+    Robot robot; /* its kind is NULL when it declares none */
+    bool listed; /* in bots.agents */
+} Claim;
+
 typedef struct {
     const HistoryOptions *options;
     Dictionary requests; /* as blocks store them */
@@ -13,7 +19,7 @@ typedef struct {
     Dictionary referrers;
     GPtrArray *referrer_texts;
     Dictionary agents;
-    GArray *declared; /* a bool for each: its text declares a robot, or bots.agents names it */
+    GArray *claims; /* a Claim for each */
 
     GStringChunk *text;
     GString *scratch;

@@ -3,6 +3,9 @@
 
 #include <stdbool.h>
 
-/* Any thread may call it. It is slow enough to be worth asking once per distinct agent.
- * "-" declares a robot; "", from a format that logs no agent, declares nothing. */
-bool robots_declared(const char *agent);
+#include "store/session.h"
+
+/* Tells whether `agent` declares a robot, and if so fills in `robot`. "-" declares one; "", from a
+ * format that logs no agent, declares nothing. Any thread may call it. It is slow enough to be
+ * worth asking once per distinct agent. */
+bool robots_identify(const char *agent, Robot *robot);

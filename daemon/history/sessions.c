@@ -69,7 +69,9 @@ static void visit_loaded(SessionReader *reader, const Overlap *overlap, Session 
         session.visitor = day->hashes.ids[i];
         session.network = visitor->network;
         session.agent = day->names.agents.entries[visitor->agent].data;
-        session.declared = g_array_index(day->names.declared, bool, visitor->agent) ||
+        const Claim *claim = &g_array_index(day->names.claims, Claim, visitor->agent);
+        session.robot = claim->robot.kind ? &claim->robot : NULL;
+        session.declared = session.robot || claim->listed ||
                            is_listed_network(reader->options->bot_networks, visitor->network);
         size_t count;
         SessionHit *hits = day_hits_of(day, i, &count);

@@ -145,7 +145,7 @@ def test_a_clock_years_ahead_does_not_move_the_window(db):
 
 
 def test_a_day_too_big_for_memory_and_its_copy_count_once(db, tmp_path):
-    stamps = [log_line("/PAGE", START + 2 * n, "CLIENT", agent="A") for n in range(600)]
+    stamps = [log_line("/PAGE", START + 2 * n, "CLIENT", agent="Firefox") for n in range(600)]
     lines = [stamps[step + visitor % 500].replace("PAGE", f"{step}-{visitor % 3}")
              .replace("CLIENT", f"10.{visitor >> 16}.{visitor >> 8 & 255}.{visitor & 255}")
              for visitor in range(330000) for step in range(2)]

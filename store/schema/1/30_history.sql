@@ -35,6 +35,14 @@ CREATE TABLE day_counts (
     data BLOB NOT NULL
 ) STRICT;
 
+-- Counts by key that the roll-up sums for each day, such as the sessions of each robot.
+CREATE TABLE day_tallies (
+    day INTEGER NOT NULL REFERENCES days ON DELETE CASCADE,
+    name TEXT NOT NULL,
+    data BLOB NOT NULL,
+    UNIQUE (day, name)
+) STRICT;
+
 -- Slots run from 0: most sessions first, then the shortest, then by name.
 CREATE TABLE paths (
     slot INTEGER PRIMARY KEY,
