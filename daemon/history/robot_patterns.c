@@ -172,11 +172,20 @@ const RobotPattern ROBOT_HINTS[] = {
 };
 
 const char *const ROBOT_FALSE_FRIENDS[] = {
-    "cubot",       "acfetch",         "botv",
-    "libhttp",     "mediascanner",    "mediaindexer",
-    "frank",       "seoul",           "fbmf/google",
-    "fbbd/google", "; google/google", "channel/googleplay",
-    "com.google",  "user-agent",      NULL,
+    "cubot",
+    "botv",
+    "libhttp",
+    "mediascanner",
+    "mediaindexer",
+    "frank",
+    "seoul",
+    "fbmf/google",
+    "fbbd/google",
+    "; google/google",
+    "channel/googleplay",
+    "com.google",
+    "user-agent",
+    NULL,
 };
 
 const char *const ROBOT_BROWSER_MARKS[] = {
@@ -208,4 +217,5 @@ const char *const ROBOT_COMPATIBLE_BROWSERS[] = {
     "qnx",  "palm",      "playstation", "nintendo", NULL,
 };
 
-const char *const ROBOT_HANDHELD_MARKS[] = {"android", "iphone", "ipad", "cfnetwork", NULL};
+const char *const ROBOT_HANDHELD_MARKS[] = {"android",   "iphone", "ipad",
+                                            "cfnetwork", "mozac",  NULL};
