@@ -81,8 +81,7 @@ bool cell_is_null(const Column *column, const Cell *cell)
     return cell->null || (column->type == COLUMN_REAL && !isfinite(cell->real));
 }
 
-/* A cell as plain text, before any quoting. */
-static void append_cell(GString *out, ColumnType type, const Cell *cell)
+void cell_append(GString *out, ColumnType type, const Cell *cell)
 {
     char text[G_ASCII_DTOSTR_BUF_SIZE];
     switch (type) {
@@ -148,7 +147,7 @@ static json_t *cell_to_json(const Column *column, const Cell *cell, GString *scr
     case COLUMN_OBJECT:
         return json_incref(cell->json);
     default:
-        append_cell(g_string_truncate(scratch, 0), type, cell);
+        cell_append(g_string_truncate(scratch, 0), type, cell);
         return type == COLUMN_PAGES ? pages_to_json(scratch->str)
                                     : json_stringn_nocheck(scratch->str, scratch->len);
     }
@@ -224,7 +223,7 @@ void row_append_csv(GString *out, const Column *columns, const Cell *row)
     for (size_t i = 0; columns[i].name; i++) {
         size_t start = out->len;
         if (!cell_is_null(&columns[i], &row[i]))
-            append_cell(out, columns[i].type, &row[i]);
+            cell_append(out, columns[i].type, &row[i]);
         if (column_holds_text(&columns[i]) || column_holds_json(&columns[i]))
             protect_field(out, start);
         g_string_append_c(out, columns[i + 1].name ? ',' : '\n');

@@ -55,6 +55,9 @@ bool column_holds_json(const Column *column);
 /* A NULL pointer and a real that is not finite are null too. */
 bool cell_is_null(const Column *column, const Cell *cell);
 
+/* Appends a cell that is not null as plain text, with no quoting. */
+void cell_append(GString *out, ColumnType type, const Cell *cell);
+
 /* A new object. */
 json_t *row_to_json(const Column *columns, const Cell *row);
 

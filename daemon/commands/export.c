@@ -1,128 +1,91 @@
-#include <errno.h>
-#include <stdio.h>
-#include <time.h>
+#include "daemon/commands/export.h"
 
-#include "api/row.h"
 #include "daemon/commands/command.h"
-#include "store/history.h"
 
-/* These two keep memory the same however long the history is. */
-#define DAYS_PER_LOAD 32
-#define FLUSH_BYTES (64u << 10)
-
-static const Column history_columns[] = {
-    {"day", COLUMN_DAY, "A day with sessions, today at the latest."},
-    {"path_id", COLUMN_PATH_ID, "The path's id in /v1/paths."},
-    {"path", COLUMN_PATH, "Its pages, joined by \" > \"."},
-    {"sessions", COLUMN_INTEGER, "The day's sessions that support it."},
-    {"support", COLUMN_REAL, "Their share of all the day's sessions."},
-    {0},
+static const char *const FORMATS[] = {
+    [EXPORT_CSV] = "csv",
+    [EXPORT_JSONL] = "jsonl",
+    [EXPORT_ARFF] = "arff",
 };
 
 typedef struct {
-    bool csv;
-    GString *pending;
-} Output;
+    bool sessions;
+    ExportFormat format;
+    const Target *target;
+} Choice;
 
-static bool flush_output(Output *output, GError **error)
+static bool choose_format(const char *name, Choice *choice, GError **error)
 {
-    GString *pending = output->pending;
-    if (fwrite(pending->str, 1, pending->len, stdout) != pending->len || fflush(stdout) != 0) {
-        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_IO, "cannot write the export: %s",
-                    g_strerror(errno));
-        return false;
-    }
-    g_string_truncate(pending, 0);
-    return true;
+    size_t known = choice->sessions ? G_N_ELEMENTS(FORMATS) : EXPORT_ARFF;
+    for (choice->format = 0; choice->format < known; choice->format++)
+        if (g_ascii_strcasecmp(name, FORMATS[choice->format]) == 0)
+            return true;
+    return invocation_misused(error, choice->sessions
+                                         ? "--format must be csv, jsonl or arff"
+                                         : "--format must be csv or jsonl for the history");
 }
 
-static bool write_row(Output *output, const Cell *row, GError **error)
+static bool choose_target(const char *name, Choice *choice, GError **error)
 {
-    if (output->csv) {
-        row_append_csv(output->pending, history_columns, row);
-    } else {
-        row_append_json(output->pending, history_columns, row);
-        g_string_append_c(output->pending, '\n');
-    }
-    return output->pending->len < FLUSH_BYTES || flush_output(output, error);
+    if (!choice->sessions)
+        return invocation_misused(error, "--target applies only to sessions");
+    g_autofree char *lower = g_ascii_strdown(name, -1);
+    choice->target = target_find(lower);
+    if (choice->target)
+        return true;
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (size_t i = 0; i < TARGET_COUNT; i++)
+        g_string_append_printf(names, "%s%s", i ? ", " : "", TARGETS[i].name);
+    return invocation_misused(error, "--target must be one of %s", names->str);
 }
 
-static bool write_history(Output *output, const History *history, GError **error)
+static bool parse_options(Invocation *invocation, Choice *choice, GError **error)
 {
-    const PathSet *set = history->paths;
-    g_autoptr(GPtrArray) pages = g_ptr_array_new_with_free_func(g_free);
-    for (size_t path = 0; path < set->count; path++)
-        g_ptr_array_add(pages, path_set_pages(set, path));
-
-    for (size_t day = 0; day < history->day_count; day++) {
-        for (size_t path = 0; path < set->count; path++) {
-            uint32_t sessions = history->counts[path * history->day_count + day];
-            Cell row[] = {
-                {.integer = history->days[day]},
-                {.integer = (int64_t)set->paths[path].id},
-                {.text = pages->pdata[path]},
-                {.integer = sessions},
-                {.real = (double)sessions / history->group_sizes[day]},
-            };
-            if (!write_row(output, row, error))
-                return false;
-        }
-    }
-    return true;
-}
-
-static bool export_history(Store *store, Day today, Output *output, GError **error)
-{
-    g_autoptr(GArray) days = store_load_observed_days(store, DAY_MIN, today, error);
-    if (!days)
-        return false;
-    if (output->csv)
-        row_append_csv_header(output->pending, history_columns);
-    for (size_t i = 0; i < days->len; i += DAYS_PER_LOAD) {
-        Day first = g_array_index(days, DayTotals, i).day;
-        Day last = g_array_index(days, DayTotals, MIN(i + DAYS_PER_LOAD, days->len) - 1).day;
-        g_autoptr(History) history = store_load_history(store, first, last, error);
-        if (!history || !write_history(output, history, error))
-            return false;
-    }
-    return flush_output(output, error);
-}
-
-static bool parse_options(Invocation *invocation, bool *csv, GError **error)
-{
-    g_autofree char *format = NULL;
+    g_autofree char *format = NULL, *target = NULL;
     const GOptionEntry options[] = {
-        {"format", 0, 0, G_OPTION_ARG_STRING, &format, "csv (the default) or jsonl", "FORMAT"},
+        {"format", 0, 0, G_OPTION_ARG_STRING, &format,
+         "csv (the default), jsonl, or for sessions arff", "FORMAT"},
+        {"target", 0, 0, G_OPTION_ARG_STRING, &target,
+         "Only what this target's models learn from, with the class last", "TARGET"},
         {0},
     };
     if (!invocation_parse(invocation, options, error))
         return false;
-    if (invocation->argument_count != 1 || !g_str_equal(invocation->arguments[0], "history"))
-        return invocation_misused(error, "name what to export: history");
-    *csv = !format || g_ascii_strcasecmp(format, "csv") == 0;
-    return *csv || g_ascii_strcasecmp(format, "jsonl") == 0 ||
-           invocation_misused(error, "--format must be csv or jsonl");
+    const char *table = invocation->argument_count == 1 ? invocation->arguments[0] : "";
+    choice->sessions = g_str_equal(table, "sessions");
+    if (!choice->sessions && !g_str_equal(table, "history"))
+        return invocation_misused(error, "name what to export: history or sessions");
+    if ((format && !choose_format(format, choice, error)) ||
+        (target && !choose_target(target, choice, error)))
+        return false;
+    const char *unset =
+        target ? target_unset(choice->target, &invocation->settings->classify) : NULL;
+    return !unset || invocation_misused(error, "%s", unset);
 }
 
 static bool run_export(Invocation *invocation, GError **error)
 {
-    g_autoptr(GString) pending = g_string_new(NULL);
-    Output output = {.pending = pending};
-    if (!parse_options(invocation, &output.csv, error) ||
+    Choice choice = {.format = EXPORT_CSV};
+    if (!parse_options(invocation, &choice, error) ||
         !invocation_open(invocation, OPEN_TO_READ, error) ||
         !store_begin_snapshot(invocation->store, error))
         return false;
-    Day today = calendar_day_of(invocation->settings->history.calendar, time(NULL));
-    bool exported = export_history(invocation->store, today, &output, error);
-    store_end_snapshot(invocation->store);
-    return exported;
+    Store *store = invocation->store;
+    g_autoptr(GString) pending = g_string_new(NULL);
+    ExportOutput output = {choice.format, pending};
+    bool exported = choice.sessions ? export_sessions(store, invocation->settings, choice.target,
+                                                      &output, error)
+                                    : export_history(store, invocation->settings, &output, error);
+    store_end_snapshot(store);
+    return exported && export_flush(&output, error);
 }
 
 const Command command_export = {
     .name = "export",
-    .arguments = "history",
-    .summary = "Write every tracked path's support on every day",
+    .arguments = "history|sessions",
+    .summary = "Write every tracked path's daily support, or the sessions and their features",
     .examples = "  cleopatra export history > history.csv\n"
-                "  cleopatra export history --format jsonl\n",
+                "  cleopatra export sessions --format jsonl\n"
+                "  cleopatra export sessions --target bot --format arff > bot.arff\n",
     .run = run_export,
 };
