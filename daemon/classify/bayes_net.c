@@ -243,10 +243,7 @@ static void bayes_net_predict(const void *model, const double *values, double *p
         for (size_t label = 0; label < net->class_count; label++)
             probabilities[label] += cells[label];
     }
-    double largest = probabilities[probabilities_best(probabilities, net->class_count)];
-    for (size_t label = 0; label < net->class_count; label++)
-        probabilities[label] = exp(probabilities[label] - largest);
-    probabilities_normalise(probabilities, net->class_count);
+    probabilities_from_logs(probabilities, net->class_count);
 }
 
 static void bayes_net_free(void *model)

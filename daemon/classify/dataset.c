@@ -95,6 +95,21 @@ Dataset *dataset_builder_finish(DatasetBuilder *builder)
     return data;
 }
 
+Dataset *dataset_subset(const Dataset *data, const uint32_t *examples, size_t count)
+{
+    g_autofree uint32_t *value_counts = g_new(uint32_t, data->attribute_count);
+    for (size_t i = 0; i < data->attribute_count; i++)
+        value_counts[i] = data->attributes[i].value_count;
+    DatasetBuilder *builder =
+        dataset_builder_new(value_counts, data->attribute_count, data->class_count);
+    for (size_t i = 0; i < count; i++) {
+        const Example *example = &data->examples[examples[i]];
+        dataset_builder_add(builder, dataset_pattern(data, example->pattern), example->label,
+                            example->group);
+    }
+    return dataset_builder_finish(builder);
+}
+
 void dataset_free(Dataset *data)
 {
     for (size_t i = 0; i < data->attribute_count; i++)
@@ -105,11 +120,12 @@ void dataset_free(Dataset *data)
     g_free(data);
 }
 
-Training *training_new(const Dataset *data)
+Training *training_new(const Dataset *data, const atomic_bool *stop)
 {
     Training *training = g_new(Training, 1);
     *training = (Training){
         .data = data,
+        .stop = stop,
         .class_sizes = g_new0(uint32_t, data->class_count),
         .weights = g_new0(uint32_t, data->pattern_count),
         .counts = g_new0(uint32_t, data->pattern_count * data->class_count),

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -40,6 +41,9 @@ void dataset_builder_add(DatasetBuilder *builder, const double *values, uint32_t
 /* Frees the builder. */
 Dataset *dataset_builder_finish(DatasetBuilder *builder);
 
+/* A new data set of the examples with these numbers. */
+Dataset *dataset_subset(const Dataset *data, const uint32_t *examples, size_t count);
+
 void dataset_free(Dataset *data);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dataset, dataset_free)
 
@@ -51,13 +55,20 @@ static inline const double *dataset_pattern(const Dataset *data, size_t pattern)
 /* The examples that a learner may see, as weights on the patterns. */
 typedef struct {
     const Dataset *data;
+    const atomic_bool *stop; /* once it is set, a learner may return a poor model early */
     uint32_t size;
     uint32_t *class_sizes;
     uint32_t *weights; /* per pattern; 0 for one that the learner must not look at */
     uint32_t *counts;  /* see training_counts */
 } Training;
 
-Training *training_new(const Dataset *data);
+/* A stop flag may be NULL, and is never cleared while work goes on. */
+static inline bool is_stopped(const atomic_bool *stop)
+{
+    return stop && *stop;
+}
+
+Training *training_new(const Dataset *data, const atomic_bool *stop);
 void training_add(Training *training, const Example *example);
 void training_free(Training *training);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Training, training_free)

@@ -2,12 +2,14 @@
 
 #include <math.h>
 
+#include "daemon/classify/levels.h"
+
 /* An attribute's distinct values. Row i of `below` counts, by class, the examples under the i-th
  * value, so that any interval's counts are the difference of two rows. */
 typedef struct {
     size_t class_count;
-    GArray *values; /* double, rising */
-    GArray *below;  /* a row of uint32_t per value, and one for the end */
+    const double *values;
+    const uint32_t *below; /* a row per value, and one for the end */
 } Histogram;
 
 /* The values from `first` up to, but not including, `end`. */
@@ -21,37 +23,9 @@ typedef struct {
     double bits;    /* to name the class of every example: size times entropy */
 } Mixture;
 
-static Histogram build_histogram(const Training *training, size_t attribute)
-{
-    const Dataset *data = training->data;
-    const GArray *ascending = data->attributes[attribute].ascending;
-    Histogram histogram = {
-        .class_count = data->class_count,
-        .values = g_array_new(false, false, sizeof(double)),
-        .below = g_array_new(false, false, data->class_count * sizeof(uint32_t)),
-    };
-    g_autofree uint32_t *seen = g_new0(uint32_t, data->class_count);
-    double previous = NAN;
-    for (size_t i = 0; i < ascending->len; i++) {
-        uint32_t pattern = g_array_index(ascending, uint32_t, i);
-        if (training->weights[pattern] == 0)
-            continue;
-        double value = dataset_pattern(data, pattern)[attribute];
-        if (value != previous) {
-            g_array_append_val(histogram.values, value);
-            g_array_append_vals(histogram.below, seen, 1);
-        }
-        previous = value;
-        for (size_t label = 0; label < data->class_count; label++)
-            seen[label] += training_counts(training, pattern)[label];
-    }
-    g_array_append_vals(histogram.below, seen, 1);
-    return histogram;
-}
-
 static Mixture mixture_of(const Histogram *histogram, size_t first, size_t end)
 {
-    const uint32_t *below = (const uint32_t *)histogram->below->data;
+    const uint32_t *below = histogram->below;
     size_t width = histogram->class_count;
     Mixture mixture = {0};
     for (size_t label = 0; label < width; label++) {
@@ -97,7 +71,7 @@ static size_t find_cut(const Histogram *histogram, Interval interval)
 
 static void cut_interval(const Histogram *histogram, Interval interval, GArray *cuts)
 {
-    const double *values = (const double *)histogram->values->data;
+    const double *values = histogram->values;
     for (size_t cut; (cut = find_cut(histogram, interval)) != 0; interval.first = cut) {
         cut_interval(histogram, (Interval){interval.first, cut}, cuts);
         double halfway = values[cut - 1] / 2 + values[cut] / 2;
@@ -107,18 +81,17 @@ static void cut_interval(const Histogram *histogram, Interval interval, GArray *
 
 GArray *discretise_cuts(const Training *training, size_t attribute)
 {
-    Histogram histogram = build_histogram(training, attribute);
+    size_t width = training->data->class_count;
+    g_autoptr(Levels) levels = levels_new(training, attribute);
+    g_autofree uint32_t *below = g_new0(uint32_t, (levels->count + 1) * width);
+    for (size_t cell = 0; cell < levels->count * width; cell++)
+        below[cell + width] = below[cell] + levels->sizes[cell];
     GArray *cuts = g_array_new(false, false, sizeof(double));
-    cut_interval(&histogram, (Interval){0, histogram.values->len}, cuts);
-    g_array_unref(histogram.values);
-    g_array_unref(histogram.below);
+    cut_interval(&(Histogram){width, levels->values, below}, (Interval){0, levels->count}, cuts);
     return cuts;
 }
 
 uint32_t discretise_interval(const GArray *cuts, double value)
 {
-    uint32_t interval = 0;
-    while (interval < cuts->len && value > g_array_index(cuts, double, interval))
-        interval++;
-    return interval;
+    return levels_below((const double *)cuts->data, cuts->len, value);
 }

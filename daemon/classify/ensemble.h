@@ -1,4 +1,4 @@
-/* Compares the base learners and their votes by cross-validation. */
+/* Compares all the models by cross-validation. */
 #pragma once
 
 #include <stdatomic.h>

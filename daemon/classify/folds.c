@@ -59,10 +59,10 @@ static GArray *list_groups(const Member *members, size_t count)
 }
 
 /* The fold that holds the fewest of the group's classes; of equals, the smallest. */
-static size_t emptiest_fold(const Fold *folds, const Group *group)
+static size_t emptiest_fold(const Fold *folds, size_t fold_count, const Group *group)
 {
     size_t best = 0, best_load = SIZE_MAX;
-    for (size_t fold = 0; fold < FOLD_COUNT; fold++) {
+    for (size_t fold = 0; fold < fold_count; fold++) {
         size_t load = 0;
         for (size_t i = 0; i < group->size; i++)
             load += folds[fold].class_sizes[group->members[i].label];
@@ -74,19 +74,19 @@ static size_t emptiest_fold(const Fold *folds, const Group *group)
     return best;
 }
 
-uint8_t *folds_deal(const Dataset *data, uint64_t seed)
+uint8_t *folds_deal(const Dataset *data, size_t fold_count, uint64_t seed)
 {
     g_autofree Member *members = shuffle_by_group(data, seed);
     g_autoptr(GArray) groups = list_groups(members, data->example_count);
-    g_autofree size_t *class_sizes = g_new0(size_t, FOLD_COUNT * data->class_count);
-    Fold folds[FOLD_COUNT];
-    for (size_t fold = 0; fold < FOLD_COUNT; fold++)
+    g_autofree size_t *class_sizes = g_new0(size_t, fold_count * data->class_count);
+    g_autofree Fold *folds = g_new(Fold, fold_count);
+    for (size_t fold = 0; fold < fold_count; fold++)
         folds[fold] = (Fold){.class_sizes = class_sizes + fold * data->class_count};
 
     uint8_t *dealt = g_new(uint8_t, data->example_count);
     for (size_t i = 0; i < groups->len; i++) {
         const Group *group = &g_array_index(groups, Group, i);
-        size_t fold = emptiest_fold(folds, group);
+        size_t fold = emptiest_fold(folds, fold_count, group);
         folds[fold].size += group->size;
         for (const Member *member = group->members; member < group->members + group->size;
              member++) {
@@ -95,4 +95,12 @@ uint8_t *folds_deal(const Dataset *data, uint64_t seed)
         }
     }
     return dealt;
+}
+
+bool folds_can_part(const Dataset *data)
+{
+    for (size_t i = 1; i < data->example_count; i++)
+        if (data->examples[i].group != data->examples[0].group)
+            return true;
+    return false;
 }

@@ -12,12 +12,18 @@ typedef struct {
     void (*free)(void *model);
 } Learner;
 
+extern const Learner TREE_LEARNER;
 extern const Learner KNN_LEARNER;
+extern const Learner NAIVE_BAYES_LEARNER;
 extern const Learner BAYES_NET_LEARNER;
+extern const Learner BOOST_LEARNER;
 extern const Learner MAJORITY_LEARNER;
 
 /* Scales scores, which are not all zero, so that they add up to 1. */
 void probabilities_normalise(double *scores, size_t class_count);
+
+/* The same for scores that are given as logarithms. */
+void probabilities_from_logs(double *scores, size_t class_count);
 
 /* The likeliest class; of equals, the first. */
 size_t probabilities_best(const double *probabilities, size_t class_count);

@@ -4,8 +4,6 @@
 #include "daemon/classify/dataset.h"
 #include "daemon/classify/options.h"
 
-#include <stdatomic.h>
-
 typedef struct Model Model;
 
 /* Fits the model called `name` to all examples, of which there is at least one. The result keeps

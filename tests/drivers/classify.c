@@ -5,12 +5,12 @@
  *
  *   compare          the rows of a cross-validation
  *   metrics          the row of a model whose probabilities are the examples' values
- *   knn, bn          trains on group 0, and gives the probabilities of the other examples */
+ *   a model's name   trains on group 0, and gives the probabilities of the other examples */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "daemon/classify/learner.h"
+#include "daemon/classify/model.h"
 #include "daemon/classify/report.h"
 
 static bool read_number(double *number)
@@ -69,23 +69,29 @@ static json_t *measure(const Dataset *data)
     return report(data, comparison);
 }
 
-static json_t *predict(const Dataset *data, const Learner *learner, const ClassifyOptions *options)
+static Dataset *first_group(const Dataset *data)
 {
-    g_autoptr(Training) training = training_new(data);
-    for (size_t i = 0; i < data->example_count; i++)
+    g_autofree uint32_t *chosen = g_new(uint32_t, data->example_count);
+    size_t count = 0;
+    for (uint32_t i = 0; i < data->example_count; i++)
         if (data->examples[i].group == 0)
-            training_add(training, &data->examples[i]);
-    void *model = learner->train(training, options);
+            chosen[count++] = i;
+    return dataset_subset(data, chosen, count);
+}
+
+static json_t *predict(const Dataset *data, const char *name, const ClassifyOptions *options)
+{
+    g_autoptr(Dataset) training = first_group(data);
+    g_autoptr(Model) model = model_fit(name, training, options, 1, NULL);
     g_autofree double *probabilities = g_new(double, data->class_count);
     json_t *cells = json_array();
     for (size_t i = 0; i < data->example_count; i++) {
         if (data->examples[i].group == 0)
             continue;
-        learner->predict(model, dataset_pattern(data, data->examples[i].pattern), probabilities);
+        model_predict(model, dataset_pattern(data, data->examples[i].pattern), probabilities);
         for (size_t label = 0; label < data->class_count; label++)
             json_array_append_new(cells, json_real(probabilities[label]));
     }
-    learner->free(model);
     return cells;
 }
 
@@ -97,8 +103,7 @@ static json_t *run(const Dataset *data, char **arguments)
     ClassifyOptions options = {.neighbors = strtol(arguments[1], NULL, 10),
                                .parents = strtol(arguments[2], NULL, 10)};
     if (strcmp(mode, "compare") != 0)
-        return predict(data, strcmp(mode, "knn") == 0 ? &KNN_LEARNER : &BAYES_NET_LEARNER,
-                       &options);
+        return predict(data, mode, &options);
     g_autoptr(Comparison) comparison =
         ensemble_compare(data, &options, strtoull(arguments[3], NULL, 10), NULL);
     return report(data, comparison);

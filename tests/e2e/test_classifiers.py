@@ -18,6 +18,11 @@ def classify(arguments, kinds, values, labels, groups=None):
     return json.loads(driver("classify", *map(str, arguments), stdin=text.encode()))
 
 
+def compare(kinds, values, labels, groups=None, neighbors=1, seed=1):
+    rows = classify(["compare", neighbors, 1, seed], kinds, values, labels, groups)
+    return {row["model"]: row for row in rows}
+
+
 def plain_knn(kinds, train, labels, query, k):
     low, span = np.nanmin(train, 0), np.nanmax(train, 0) - np.nanmin(train, 0)
     points, point = (train - low) / span, (query - low) / span
@@ -118,6 +123,7 @@ def test_a_group_cannot_give_away_its_own_class():
     random = np.random.default_rng(4)
     groups = np.repeat(range(1000), 3)
     values, labels = random.normal(size=(1000, 4))[groups], random.integers(2, size=1000)[groups]
-    parted = classify(["compare", 1, 1, 1], [0] * 4, values, labels)[0]
-    together = classify(["compare", 1, 1, 1], [0] * 4, values, labels, groups)[0]
-    assert parted["roc_area"] > 0.95 and together["roc_area"] < 0.55
+    parted = compare([0] * 4, values, labels)
+    together = compare([0] * 4, values, labels, groups)
+    assert parted["knn"]["roc_area"] > 0.95
+    assert max(row["roc_area"] for row in together.values()) < 0.55

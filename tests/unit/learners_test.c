@@ -33,7 +33,7 @@ static Dataset *dataset_of(uint32_t first_kind, uint32_t second_kind, const Row 
 
 static Training *training_of(const Dataset *data)
 {
-    Training *training = training_new(data);
+    Training *training = training_new(data, NULL);
     for (size_t i = 0; i < data->example_count; i++)
         training_add(training, &data->examples[i]);
     return training;
@@ -148,8 +148,8 @@ static void folds_keep_groups_together_and_spread_the_classes(void **state G_GNU
     for (size_t i = 0; i < 300; i++)
         dataset_builder_add(builder, (double[]){i}, i % 100 < 20, i % 100);
     g_autoptr(Dataset) data = dataset_builder_finish(builder);
-    g_autofree uint8_t *folds = folds_deal(data, 1);
-    g_autofree uint8_t *other_seed = folds_deal(data, 2);
+    g_autofree uint8_t *folds = folds_deal(data, FOLD_COUNT, 1);
+    g_autofree uint8_t *other_seed = folds_deal(data, FOLD_COUNT, 2);
     size_t sizes[FOLD_COUNT][2] = {0};
     for (size_t i = 0; i < 300; i++) {
         assert_int_equal(folds[i], folds[i % 100]);

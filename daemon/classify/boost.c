@@ -1,0 +1,354 @@
+/* Gradient-boosted trees (Friedman, 2001) on binned values: each small tree takes a Newton step on
+ * the log loss that the earlier ones left. Each class is told from the rest by its own trees. */
+#include <math.h>
+#include <string.h>
+
+#include "daemon/classify/learner.h"
+#include "daemon/classify/levels.h"
+
+#define ROUNDS 60
+#define LEARNING_RATE 0.15
+#define DEPTH 6
+
+/* Added to a leaf's curvature, so that one with little evidence takes a short step. */
+#define RIDGE 5.0
+
+/* What each side of a split must have, and what the split must gain. */
+#define LEAST_CURVATURE 1.0
+#define LEAST_GAIN 1.0
+
+/* Bin 0 holds missing values, and nominal ones that are too rare for a bin of their own. */
+#define NUMERIC_BINS 64
+#define NOMINAL_BINS 255
+
+typedef struct {
+    size_t bin_count;
+    size_t offset;  /* of its bins in a histogram */
+    double *edges;  /* numeric: the largest value of each bin from 1 to the last but one */
+    uint8_t *named; /* nominal: each value's bin */
+} Binning;
+
+typedef struct {
+    uint32_t children; /* the first of two neighbouring nodes, or 0 in a leaf */
+    uint32_t attribute;
+    uint8_t low, high; /* the bins that go to the first child */
+    float step;        /* of a leaf, in log odds */
+} Node;
+
+typedef struct {
+    double start;  /* log odds */
+    GArray *roots; /* uint32_t */
+} Forest;
+
+typedef struct {
+    size_t class_count, width;
+    Binning *binnings;
+    GArray *nodes;
+    Forest *forests;     /* per class */
+    size_t forest_count; /* of two classes, the second needs none */
+} Boost;
+
+/* The first two derivatives of the loss. */
+typedef struct {
+    double slope, curvature;
+} Loss;
+
+typedef struct {
+    Boost *boost;
+    size_t bin_total;
+    uint8_t *bins;    /* a row per pattern */
+    double *odds;     /* per pattern, by the trees so far */
+    Loss *losses;     /* per pattern */
+    Loss *histograms; /* one for each depth */
+} Fitting;
+
+/* The training patterns that reach a node. */
+typedef struct {
+    uint32_t node;
+    uint32_t *patterns;
+    size_t count;
+    Loss loss;
+} Reach;
+
+static uint32_t level_size(const Levels *levels, size_t level, size_t class_count)
+{
+    uint32_t size = 0;
+    for (size_t label = 0; label < class_count; label++)
+        size += levels->sizes[level * class_count + label];
+    return size;
+}
+
+/* A bin per value when they are few, and otherwise bins of about equal weight. */
+static Binning bin_numbers(const Training *training, const Levels *levels)
+{
+    Binning binning = {.bin_count = 2, .edges = g_new(double, NUMERIC_BINS)};
+    size_t filled = 0;
+    for (size_t level = 0; level + 1 < levels->count; level++) {
+        filled += level_size(levels, level, training->data->class_count);
+        if (levels->count > NUMERIC_BINS && filled * NUMERIC_BINS < training->size)
+            continue;
+        binning.edges[binning.bin_count++ - 2] =
+            levels->values[level] / 2 + levels->values[level + 1] / 2;
+        filled = 0;
+    }
+    return binning;
+}
+
+static Binning bin_names(const Training *training, const Levels *levels)
+{
+    Binning binning = {.bin_count = 1, .named = g_new0(uint8_t, levels->count)};
+    for (size_t level = 0; level < levels->count; level++) {
+        size_t size = level_size(levels, level, training->data->class_count);
+        if (levels->count > NOMINAL_BINS ? size * NOMINAL_BINS >= training->size : size > 0)
+            binning.named[level] = binning.bin_count++;
+    }
+    return binning;
+}
+
+static void find_bins(const Boost *boost, const double *values, uint8_t *bins)
+{
+    for (size_t attribute = 0; attribute < boost->width; attribute++) {
+        const Binning *binning = &boost->binnings[attribute];
+        double value = values[attribute];
+        if (isnan(value))
+            bins[attribute] = 0;
+        else if (binning->named)
+            bins[attribute] = binning->named[(size_t)value];
+        else
+            bins[attribute] = 1 + levels_below(binning->edges, binning->bin_count - 2, value);
+    }
+}
+
+static bool goes_first(const Node *node, const uint8_t *bins)
+{
+    return (uint8_t)(bins[node->attribute] - node->low) <= node->high - node->low;
+}
+
+static Loss plus(Loss a, Loss b)
+{
+    return (Loss){a.slope + b.slope, a.curvature + b.curvature};
+}
+
+static Loss minus(Loss a, Loss b)
+{
+    return (Loss){a.slope - b.slope, a.curvature - b.curvature};
+}
+
+/* Twice the fall in loss that a leaf's full step would bring. */
+static double promise(Loss loss)
+{
+    return loss.slope * loss.slope / (loss.curvature + RIDGE);
+}
+
+static void fill_histogram(const Fitting *fitting, Reach reach, Loss *restrict histogram)
+{
+    size_t width = fitting->boost->width;
+    const Binning *binnings = fitting->boost->binnings;
+    memset(histogram, 0, fitting->bin_total * sizeof *histogram);
+    for (size_t i = 0; i < reach.count; i++) {
+        const uint8_t *bins = fitting->bins + reach.patterns[i] * width;
+        Loss loss = fitting->losses[reach.patterns[i]];
+        for (size_t attribute = 0; attribute < width; attribute++) {
+            Loss *cell = histogram + binnings[attribute].offset + bins[attribute];
+            *cell = plus(*cell, loss);
+        }
+    }
+}
+
+/* Tries each threshold of a number, and each nominal value against the rest. */
+static bool find_split(const Boost *boost, const Loss *histogram, Loss whole, Node *split,
+                       Loss *first)
+{
+    double least = promise(whole) + LEAST_GAIN, best = least;
+    for (uint32_t attribute = 0; attribute < boost->width; attribute++) {
+        const Binning *binning = &boost->binnings[attribute];
+        Loss side = {0};
+        for (size_t bin = 0; bin < binning->bin_count; bin++) {
+            Loss cell = histogram[binning->offset + bin];
+            side = binning->named ? cell : plus(side, cell);
+            Loss rest = minus(whole, side);
+            if (side.curvature < LEAST_CURVATURE || rest.curvature < LEAST_CURVATURE)
+                continue;
+            double both = promise(side) + promise(rest);
+            if (both > best) {
+                best = both;
+                *split =
+                    (Node){.attribute = attribute, .low = binning->named ? bin : 0, .high = bin};
+                *first = side;
+            }
+        }
+    }
+    return best > least;
+}
+
+/* Moves the patterns of the first child to the front, and returns their number. */
+static size_t partition(const Fitting *fitting, Node split, Reach reach)
+{
+    size_t first = 0, width = fitting->boost->width;
+    for (size_t i = 0; i < reach.count; i++) {
+        uint32_t pattern = reach.patterns[i];
+        reach.patterns[i] = reach.patterns[first];
+        reach.patterns[first] = pattern;
+        first += goes_first(&split, fitting->bins + pattern * width);
+    }
+    return first;
+}
+
+static uint32_t add_nodes(Boost *boost, size_t count)
+{
+    g_array_set_size(boost->nodes, boost->nodes->len + count);
+    return boost->nodes->len - count;
+}
+
+static void make_leaf(const Fitting *fitting, Reach reach)
+{
+    float step = -LEARNING_RATE * reach.loss.slope / (reach.loss.curvature + RIDGE);
+    g_array_index(fitting->boost->nodes, Node, reach.node) = (Node){.step = step};
+    double factor = exp(step);
+    for (size_t i = 0; i < reach.count; i++)
+        fitting->odds[reach.patterns[i]] *= factor;
+}
+
+/* Uses up `histogram`. Only the smaller child's is counted: the other's is what remains. */
+static void grow(const Fitting *fitting, Reach reach, Loss *histogram, size_t depth)
+{
+    Node split = {0};
+    Loss loss = {0};
+    if (depth == DEPTH || !find_split(fitting->boost, histogram, reach.loss, &split, &loss)) {
+        make_leaf(fitting, reach);
+        return;
+    }
+    split.children = add_nodes(fitting->boost, 2);
+    g_array_index(fitting->boost->nodes, Node, reach.node) = split;
+    size_t first = partition(fitting, split, reach);
+    Reach children[] = {
+        {split.children, reach.patterns, first, loss},
+        {split.children + 1, reach.patterns + first, reach.count - first, minus(reach.loss, loss)},
+    };
+    size_t smaller = children[1].count < children[0].count;
+    Loss *counted = fitting->histograms + (depth + 1) * fitting->bin_total;
+    if (depth + 1 < DEPTH) {
+        fill_histogram(fitting, children[smaller], counted);
+        for (size_t bin = 0; bin < fitting->bin_total; bin++)
+            histogram[bin] = minus(histogram[bin], counted[bin]);
+    }
+    grow(fitting, children[smaller], counted, depth + 1);
+    grow(fitting, children[!smaller], histogram, depth + 1);
+}
+
+/* Lists the training patterns in `patterns`, and notes the loss of each. */
+static Reach start_tree(const Fitting *fitting, const Training *training, size_t label,
+                        uint32_t *patterns)
+{
+    Reach all = {.node = add_nodes(fitting->boost, 1), .patterns = patterns};
+    for (uint32_t pattern = 0; pattern < training->data->pattern_count; pattern++) {
+        double weight = training->weights[pattern];
+        double against = 1 / (1 + fitting->odds[pattern]), expected = weight * (1 - against);
+        fitting->losses[pattern] =
+            (Loss){expected - training_counts(training, pattern)[label], expected * against};
+        all.loss = plus(all.loss, fitting->losses[pattern]);
+        patterns[all.count] = pattern;
+        all.count += weight > 0;
+    }
+    return all;
+}
+
+static Forest fit_forest(const Fitting *fitting, const Training *training, size_t label)
+{
+    double members = training->class_sizes[label];
+    double odds = (members + 0.5) / (training->size - members + 0.5);
+    for (size_t pattern = 0; pattern < training->data->pattern_count; pattern++)
+        fitting->odds[pattern] = odds;
+    Forest forest = {log(odds), g_array_new(false, false, sizeof(uint32_t))};
+    g_autofree uint32_t *patterns = g_new(uint32_t, training->data->pattern_count);
+    for (size_t round = 0; round < ROUNDS && !is_stopped(training->stop); round++) {
+        Reach all = start_tree(fitting, training, label, patterns);
+        fill_histogram(fitting, all, fitting->histograms);
+        grow(fitting, all, fitting->histograms, 0);
+        g_array_append_val(forest.roots, all.node);
+        if (g_array_index(fitting->boost->nodes, Node, all.node).children == 0)
+            break;
+    }
+    return forest;
+}
+
+/* Returns the number of bins of all attributes. */
+static size_t fit_binnings(Boost *boost, const Training *training)
+{
+    size_t total = 0;
+    for (size_t attribute = 0; attribute < boost->width; attribute++) {
+        g_autoptr(Levels) levels = levels_new(training, attribute);
+        Binning *binning = &boost->binnings[attribute];
+        *binning = levels->values ? bin_numbers(training, levels) : bin_names(training, levels);
+        binning->offset = total;
+        total += binning->bin_count;
+    }
+    return total;
+}
+
+static void *boost_train(const Training *training, const ClassifyOptions *options G_GNUC_UNUSED)
+{
+    const Dataset *data = training->data;
+    Boost *boost = g_new(Boost, 1);
+    *boost = (Boost){
+        .class_count = data->class_count,
+        .width = data->attribute_count,
+        .binnings = g_new(Binning, data->attribute_count),
+        .nodes = g_array_new(false, false, sizeof(Node)),
+        .forests = g_new(Forest, data->class_count),
+        .forest_count = data->class_count == 2 ? 1 : data->class_count,
+    };
+    size_t bin_total = fit_binnings(boost, training);
+    g_autofree uint8_t *bins = g_new(uint8_t, data->pattern_count * boost->width);
+    for (size_t pattern = 0; pattern < data->pattern_count; pattern++)
+        find_bins(boost, dataset_pattern(data, pattern), bins + pattern * boost->width);
+    g_autofree double *odds = g_new(double, data->pattern_count);
+    g_autofree Loss *losses = g_new(Loss, data->pattern_count);
+    g_autofree Loss *histograms = g_new(Loss, (DEPTH + 1) * bin_total);
+    Fitting fitting = {boost, bin_total, bins, odds, losses, histograms};
+    for (size_t label = 0; label < boost->forest_count; label++)
+        boost->forests[label] = fit_forest(&fitting, training, label);
+    return boost;
+}
+
+static double forest_probability(const Boost *boost, const Forest *forest, const uint8_t *bins)
+{
+    const Node *nodes = (const Node *)boost->nodes->data;
+    double log_odds = forest->start;
+    for (size_t tree = 0; tree < forest->roots->len; tree++) {
+        const Node *node = nodes + g_array_index(forest->roots, uint32_t, tree);
+        while (node->children)
+            node = nodes + node->children + !goes_first(node, bins);
+        log_odds += node->step;
+    }
+    return 1 / (1 + exp(-log_odds));
+}
+
+static void boost_predict(const void *model, const double *values, double *probabilities)
+{
+    const Boost *boost = model;
+    g_autofree uint8_t *bins = g_new(uint8_t, boost->width);
+    find_bins(boost, values, bins);
+    for (size_t label = 0; label < boost->forest_count; label++)
+        probabilities[label] = forest_probability(boost, &boost->forests[label], bins);
+    if (boost->forest_count < boost->class_count)
+        probabilities[1] = 1 - probabilities[0];
+    probabilities_normalise(probabilities, boost->class_count);
+}
+
+static void boost_free(void *model)
+{
+    Boost *boost = model;
+    for (size_t attribute = 0; attribute < boost->width; attribute++) {
+        g_free(boost->binnings[attribute].edges);
+        g_free(boost->binnings[attribute].named);
+    }
+    for (size_t label = 0; label < boost->forest_count; label++)
+        g_array_unref(boost->forests[label].roots);
+    g_array_unref(boost->nodes);
+    g_free(boost->binnings);
+    g_free(boost->forests);
+    g_free(boost);
+}
+
+const Learner BOOST_LEARNER = {boost_train, boost_predict, boost_free};

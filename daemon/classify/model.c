@@ -1,0 +1,44 @@
+#include "daemon/classify/model.h"
+
+#include "daemon/classify/recipe.h"
+
+struct Model {
+    const Recipe *recipe;
+    VoteRule rule;
+    Panel *panel;
+    Stack *stack;
+};
+
+Model *model_fit(const char *name, const Dataset *data, const ClassifyOptions *options,
+                 uint64_t seed, const atomic_bool *stop)
+{
+    const Recipe *recipe = recipe_find(name);
+    if (!recipe)
+        return NULL;
+    g_autoptr(Training) training = training_new(data, stop);
+    for (size_t i = 0; i < data->example_count; i++)
+        training_add(training, &data->examples[i]);
+    g_autoptr(Model) model = g_new(Model, 1);
+    *model = (Model){
+        .recipe = recipe,
+        .rule = options->vote,
+        .panel = panel_train(training, recipe->members, options),
+        .stack = recipe->stacked ? stack_train(data, NULL, 0, options, seed, stop) : NULL,
+    };
+    return is_stopped(stop) ? NULL : g_steal_pointer(&model);
+}
+
+void model_predict(const Model *model, const double *values, double *probabilities)
+{
+    size_t class_count = model->panel->class_count;
+    g_autofree double *opinions = g_new(double, PANEL_SIZE *class_count);
+    panel_predict(model->panel, values, opinions);
+    recipe_combine(model->recipe, model->rule, model->stack, opinions, class_count, probabilities);
+}
+
+void model_free(Model *model)
+{
+    g_clear_pointer(&model->panel, panel_free);
+    g_free(model->stack);
+    g_free(model);
+}

@@ -1,0 +1,86 @@
+#include "daemon/classify/stack.h"
+
+#include <math.h>
+
+#include "daemon/classify/folds.h"
+#include "daemon/classify/logistic.h"
+#include "daemon/math/random.h"
+
+#define INNER_FOLDS 3
+
+/* So few weights are settled by this many examples. */
+#define SAMPLE_LIMIT 4000
+
+/* Every learner but the floor, for which the intercepts stand. */
+#define INPUT_COUNT PANEL_MAJORITY
+
+/* Added to a probability before its logarithm is taken, so that no learner has a veto. */
+#define DOUBT 0.005
+
+struct Stack {
+    size_t class_count;
+    double coefficients[];
+};
+
+static void find_inputs(const double *opinions, size_t class_count, double *inputs)
+{
+    for (size_t label = 0; label < class_count; label++)
+        for (size_t learner = 0; learner < INPUT_COUNT; learner++)
+            inputs[label * INPUT_COUNT + learner] =
+                log(opinions[learner * class_count + label] + DOUBT);
+}
+
+static Dataset *draw_sample(const Dataset *data, const uint8_t *folds, size_t fold, uint64_t seed)
+{
+    g_autofree uint32_t *chosen = g_new(uint32_t, data->example_count);
+    size_t count = 0;
+    for (uint32_t i = 0; i < data->example_count; i++)
+        if (!folds || folds[i] != fold)
+            chosen[count++] = i;
+    random_shuffle(&(Random){seed + fold}, chosen, count);
+    return dataset_subset(data, chosen, MIN(count, SAMPLE_LIMIT));
+}
+
+/* The regression's inputs for each example, from learners that did not see its group. */
+static double *held_out_inputs(const Dataset *sample, const ClassifyOptions *options, uint64_t seed,
+                               const atomic_bool *stop)
+{
+    size_t class_count = sample->class_count;
+    g_autofree uint8_t *folds = folds_deal(sample, INNER_FOLDS, seed);
+    g_autofree double *opinions = g_new(double, sample->example_count *PANEL_SIZE *class_count);
+    for (size_t fold = 0; fold < INNER_FOLDS; fold++) {
+        g_autoptr(Panel) panel = panel_hold_out(sample, folds, fold, options, stop, opinions);
+        if (!panel)
+            return NULL;
+    }
+    double *inputs = g_new(double, sample->example_count *INPUT_COUNT *class_count);
+    for (size_t i = 0; i < sample->example_count; i++)
+        find_inputs(opinions + i * PANEL_SIZE * class_count, class_count,
+                    inputs + i * INPUT_COUNT * class_count);
+    return inputs;
+}
+
+Stack *stack_train(const Dataset *data, const uint8_t *folds, size_t fold,
+                   const ClassifyOptions *options, uint64_t seed, const atomic_bool *stop)
+{
+    g_autofree Stack *stack =
+        g_malloc0(sizeof(Stack) + (INPUT_COUNT + data->class_count) * sizeof(double));
+    stack->class_count = data->class_count;
+    /* Until the examples say otherwise, all learners count the same. */
+    for (size_t learner = 0; learner < INPUT_COUNT; learner++)
+        stack->coefficients[learner] = 1.0 / INPUT_COUNT;
+
+    g_autoptr(Dataset) sample = draw_sample(data, folds, fold, seed);
+    g_autofree double *inputs =
+        folds_can_part(sample) ? held_out_inputs(sample, options, seed, stop) : NULL;
+    if (inputs)
+        logistic_fit(sample, inputs, INPUT_COUNT, stop, stack->coefficients);
+    return is_stopped(stop) ? NULL : g_steal_pointer(&stack);
+}
+
+void stack_predict(const Stack *stack, const double *opinions, double *probabilities)
+{
+    g_autofree double *inputs = g_new(double, INPUT_COUNT * stack->class_count);
+    find_inputs(opinions, stack->class_count, inputs);
+    logistic_predict(stack->coefficients, inputs, INPUT_COUNT, stack->class_count, probabilities);
+}
