@@ -91,6 +91,16 @@ static bool read_attribute(ArffScanner *scanner, GPtrArray *attributes, GError *
            skip_line(scanner, error);
 }
 
+static size_t count_values(const GPtrArray *attributes)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < attributes->len; i++) {
+        const ArffAttribute *attribute = attributes->pdata[i];
+        count += attribute->values ? attribute->values->len : 0;
+    }
+    return count;
+}
+
 static bool check_class(const ArffScanner *scanner, const GPtrArray *attributes, GError **error)
 {
     if (attributes->len < 2)
@@ -104,7 +114,10 @@ static bool check_class(const ArffScanner *scanner, const GPtrArray *attributes,
     if (class->values->len == 0 || class->values->len > ARFF_MAX_CLASSES)
         return arff_refuse(&place, error, "the class \"%.60s\" has %u values, not 1 to %d",
                            class->name, class->values->len, ARFF_MAX_CLASSES);
-    return true;
+    size_t most = ARFF_MAX_PAIRS / class->values->len;
+    return count_values(attributes) <= most ||
+           arff_refuse(&place, error, "with %u classes, the limit is %zu declared values in all",
+                       class->values->len, most);
 }
 
 static bool read_relation(ArffScanner *scanner, char **relation, GError **error)
