@@ -5,7 +5,7 @@
 
 #define ARFF_MAX_CLASSES 256
 #define ARFF_MAX_ATTRIBUTES 100000
-#define ARFF_MAX_PAIRS 5000000 /* declared values times classes */
+#define ARFF_MAX_PAIRS 5000000  /* declared values times classes */
 #define ARFF_MAX_CELLS 50000000 /* rows times (attributes + classes), however sparse the file */
 #define ARFF_MAX_NUMBER 1e100   /* so that sums of squares stay finite */
 
