@@ -24,6 +24,7 @@ static const Route *const routes[] = {
     &route_history,
     &route_model_targets,
     &route_models,
+    &route_classify,
 };
 
 /* Sets `key` to the segment that stands where the pattern has "{...}". */
@@ -120,6 +121,7 @@ static ApiResponse *answer_route(const ApiContext *context, const Route *route,
         .context = context,
         .store = context->store,
         .key = key_text,
+        .body = request->body,
         .today = calendar_day_of(calendar, context->now),
         .columns = route->columns,
     };

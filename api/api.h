@@ -10,6 +10,10 @@ typedef struct {
     size_t length;
 } ApiArgument;
 
+/* The server keeps one byte more than this of a body, so that a route can tell that it is too long.
+ */
+#define API_MAX_BODY (1 << 20)
+
 typedef struct {
     char *method;
     char *path;        /* decoded; starts with "/" */

@@ -9,6 +9,7 @@ static const struct {
     {HTTP_BAD_REQUEST, "Bad Request"},
     {HTTP_NOT_FOUND, "Not Found"},
     {HTTP_METHOD_NOT_ALLOWED, "Method Not Allowed"},
+    {HTTP_TOO_LARGE, "Content Too Large"},
     {HTTP_INTERNAL_ERROR, "Internal Server Error"},
     {HTTP_UNAVAILABLE, "Service Unavailable"},
 };

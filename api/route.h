@@ -16,6 +16,7 @@ typedef struct {
     const ApiContext *context;
     Store *store;    /* the context's, within a snapshot */
     const char *key; /* what the path has in place of "{...}" */
+    GBytes *body;    /* the request's */
     Arguments arguments;
     Day today;
     ApiLiveStatus live; /* filled in for a `live` route, if there is a daemon */
@@ -59,4 +60,5 @@ extern const Route route_clusters, route_cluster, route_cluster_members, route_c
     route_cluster_subtrees;
 extern const Route route_segments;
 extern const Route route_history;
+extern const Route route_classify;
 extern const Route route_model_targets, route_models;

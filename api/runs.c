@@ -66,6 +66,19 @@ static RunRow row_of(const Run *run)
     }};
 }
 
+ClusterPaths *runs_load_paths(Store *store, int64_t run, const GArray *clusters, GError **error)
+{
+    g_autoptr(GPtrArray) members = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    for (guint i = 0; i < clusters->len; i++) {
+        ClusterId id = g_array_index(clusters, Cluster, i).id;
+        GArray *own = store_load_cluster_members(store, run, id, error);
+        if (!own)
+            return NULL;
+        g_ptr_array_add(members, own);
+    }
+    return cluster_paths_new(members);
+}
+
 json_t *runs_to_json(const Run *run)
 {
     return row_to_json(run_columns, row_of(run).cells);

@@ -80,19 +80,6 @@ static void add_segments(Call *call, const Question *question, const GArray *seg
     }
 }
 
-static ClusterPaths *load_paths(Store *store, const Question *question, GError **error)
-{
-    g_autoptr(GPtrArray) members = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    for (guint i = 0; i < question->clusters->len; i++) {
-        ClusterId id = g_array_index(question->clusters, Cluster, i).id;
-        GArray *own = store_load_cluster_members(store, question->run, id, error);
-        if (!own)
-            return NULL;
-        g_ptr_array_add(members, own);
-    }
-    return cluster_paths_new(members);
-}
-
 static bool count_passes(const GArray *days, uint32_t *passes, GError **error)
 {
     int64_t sessions = 0;
@@ -116,7 +103,8 @@ static GArray *find_segments(const Call *call, const Question *question, GError 
     if (!days || !count_passes(days, &passes, error) ||
         !store_history_state(call->store, &state, error))
         return NULL;
-    g_autoptr(ClusterPaths) paths = load_paths(call->store, question, error);
+    g_autoptr(ClusterPaths) paths =
+        runs_load_paths(call->store, question->run, question->clusters, error);
     SessionScan scan = {.blocks = store_block_source(call->store, state.rolled_through),
                         .options = call->context->history,
                         .days = days};

@@ -26,6 +26,7 @@ struct Server {
 typedef struct {
     char *url; /* as sent; libmicrohttpd's own copy has lost the difference between / and %2F */
     bool has_headers;
+    GByteArray *body;
 } Exchange;
 
 static void *begin_exchange(void *context G_GNUC_UNUSED, const char *url,
@@ -33,6 +34,7 @@ static void *begin_exchange(void *context G_GNUC_UNUSED, const char *url,
 {
     Exchange *exchange = g_new0(Exchange, 1);
     exchange->url = g_strdup(url ? url : "");
+    exchange->body = g_byte_array_new();
     return exchange;
 }
 
@@ -41,8 +43,10 @@ static void end_exchange(void *context G_GNUC_UNUSED,
                          enum MHD_RequestTerminationCode why G_GNUC_UNUSED)
 {
     Exchange *exchange = g_steal_pointer(state);
-    if (exchange)
-        g_free(exchange->url);
+    if (!exchange)
+        return;
+    g_free(exchange->url);
+    g_byte_array_unref(exchange->body);
     g_free(exchange);
 }
 
@@ -61,9 +65,10 @@ static void return_reader(Server *server, Store *reader)
     pthread_mutex_unlock(&server->lock);
 }
 
-static ApiResponse *answer(Server *server, const char *method, const char *url)
+static ApiResponse *answer(Server *server, const char *method, const Exchange *exchange)
 {
-    g_autoptr(ApiRequest) request = api_request_parse(method, url);
+    g_autoptr(ApiRequest) request = api_request_parse(method, exchange->url);
+    request->body = g_bytes_new_static(exchange->body->data, exchange->body->len);
     ApiContext context = {
         .store = take_reader(server),
         .history = server->history,
@@ -107,16 +112,18 @@ static enum MHD_Result send_response(struct MHD_Connection *connection, const Ap
  * the end keeps the connection alive. */
 static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
                                   const char *path G_GNUC_UNUSED, const char *method,
-                                  const char *version G_GNUC_UNUSED,
-                                  const char *piece G_GNUC_UNUSED, size_t *piece_size, void **state)
+                                  const char *version G_GNUC_UNUSED, const char *piece,
+                                  size_t *piece_size, void **state)
 {
     Exchange *exchange = *state;
     if (!exchange->has_headers || *piece_size > 0) {
         exchange->has_headers = true;
-        *piece_size = 0; /* no route takes a body */
+        g_byte_array_append(exchange->body, (const guint8 *)piece,
+                            MIN(*piece_size, API_MAX_BODY + 1 - exchange->body->len));
+        *piece_size = 0;
         return MHD_YES;
     }
-    g_autoptr(ApiResponse) response = answer(context, method, exchange->url);
+    g_autoptr(ApiResponse) response = answer(context, method, exchange);
     return send_response(connection, response);
 }
 

@@ -165,6 +165,13 @@ PathSet *store_load_paths(Store *store, GError **error)
     return query_finish(query, error) ? g_steal_pointer(&set) : NULL;
 }
 
+bool store_load_busiest_page(Store *store, char **page, GError **error)
+{
+    Query *query = query_open(store, "SELECT pages FROM paths WHERE slot = 0");
+    *page = query_next(query) ? g_strdup(query_text(query, 0)) : NULL;
+    return query_finish(query, error);
+}
+
 GBytes *counts_encode(const uint32_t *counts, size_t path_count)
 {
     g_autoptr(Packer) packer = packer_new();

@@ -30,6 +30,10 @@ Sequences *store_load_sequences(Store *store, Day day, GError **error);
 
 PathSet *store_load_paths(Store *store, GError **error);
 
+/* Sets *page to the one with most sessions, or to NULL when no path is tracked. The caller frees
+ * it. */
+bool store_load_busiest_page(Store *store, char **page, GError **error);
+
 /* One tracked path's support on one day. */
 typedef struct {
     Day day;

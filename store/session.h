@@ -20,6 +20,11 @@ typedef struct {
     bool robots_txt;
 } Request;
 
+static inline bool request_is_page_view(const Request *request, unsigned status)
+{
+    return request->kind == REQUEST_PAGE && (status / 100 == 2 || status == 304);
+}
+
 typedef struct {
     uint64_t bytes;
     uint32_t second;   /* since the day began */

@@ -347,16 +347,17 @@ const Feature FEATURES[] = {
                  {1, "views a single page"},
                  {4, NULL},
                  {INFINITY, "views many pages"}}},
-    {"pace", pace,
+    {"pace", pace, .needs = FACT_TIME,
      .phrases = {{0, NULL},
                  {2, "turns pages within seconds"},
                  {7, NULL},
                  {INFINITY, "waits minutes between pages"}}},
-    {"pace_variation", pace_variation, .phrases = {{0.25, "sends requests at regular intervals"}}},
+    {"pace_variation", pace_variation, .needs = FACT_TIME,
+     .phrases = {{0.25, "sends requests at regular intervals"}}},
     /* A session ends at midnight, so a long one cannot have begun late. */
-    {"duration", duration, .reveals = REVEALS_TIME_OF_DAY,
+    {"duration", duration, .needs = FACT_TIME, .reveals = REVEALS_TIME_OF_DAY,
      .phrases = {{1, "is gone within a second"}, {12, NULL}, {INFINITY, "stays for over an hour"}}},
-    {"bytes_per_hit", bytes_per_hit,
+    {"bytes_per_hit", bytes_per_hit, .needs = FACT_BYTES,
      .phrases = {{0, "fetches no content"}, {9.5, "fetches very little content"}}},
     {"asset_share", asset_share, .phrases = {{0, "loads no assets"}, {2, "loads few assets"}}},
     {"referred_share", referred_share,
@@ -387,7 +388,8 @@ const Feature FEATURES[] = {
     {"second_page", second_page, HASH_VALUES, .reveals = REVEALS_ROUTE},
     {"last_page", last_page, HASH_VALUES, .reveals = REVEALS_ROUTE},
     {"last_section", last_section, HASH_VALUES, .reveals = REVEALS_ROUTE},
-    {"weekday", weekday, G_N_ELEMENTS(WEEKDAYS), WEEKDAYS, .reveals = REVEALS_WEEKDAY},
+    {"weekday", weekday, G_N_ELEMENTS(WEEKDAYS), WEEKDAYS, .reveals = REVEALS_WEEKDAY,
+     .needs = FACT_TIME},
 };
 
 char *feature_value_name(const Feature *feature, uint32_t value)

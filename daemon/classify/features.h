@@ -17,6 +17,12 @@ typedef enum {
     REVEALS_ROUTE = 1 << 3,   /* where on this particular site it went */
 } Reveals;
 
+/* What a log always tells, but a posted session may leave out, as bits. */
+typedef enum {
+    FACT_TIME = 1 << 0,
+    FACT_BYTES = 1 << 1,
+} Facts;
+
 typedef struct {
     double up_to;
     const char *text;
@@ -28,6 +34,7 @@ typedef struct {
     uint32_t value_count;           /* of a nominal feature; 0 for a numeric one */
     const char *const *value_names; /* NULL when the values are hashes */
     unsigned reveals;
+    unsigned needs;                  /* Facts; without them its value is missing */
     Phrase phrases[FEATURE_PHRASES]; /* ascending */
 } Feature;
 

@@ -123,8 +123,8 @@ static void add_hit(DayHits *day, OpenBlock *open, uint32_t row, SessionHit hit,
     hit.referrer = *referrer;
     hit.bytes = block->bytes[row];
     hit.status = block->status[row];
-    hit.page_view = g_array_index(day->names.described, Request, *request).kind == REQUEST_PAGE &&
-                    (hit.status / 100 == 2 || hit.status == 304);
+    hit.page_view =
+        request_is_page_view(&g_array_index(day->names.described, Request, *request), hit.status);
     day->unsorted[day->count] = hit;
     day->owners[day->count++] = visitor;
     g_array_index(day->visitors, DayVisitor, visitor).end++;

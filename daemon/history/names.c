@@ -37,10 +37,8 @@ size_t names_count(const Names *names)
     return (size_t)names->requests.count + names->referrers.count + names->agents.count;
 }
 
-static Request describe(Names *names, Span stored)
+Request names_describe(Names *names, Span method, Span host, Span path)
 {
-    Span method, host, path;
-    block_split_request(stored, &method, &host, &path);
     GString *scratch = g_string_truncate(names->scratch, 0);
     g_string_append_len(scratch, method.data, (gssize)method.length);
     Request request = {.method = g_string_chunk_insert_const(names->text, scratch->str)};
@@ -58,7 +56,9 @@ uint32_t names_add_request(Names *names, Span request)
 {
     uint32_t number = dictionary_intern(&names->requests, request);
     if (number == names->described->len) {
-        Request described = describe(names, names->requests.entries[number]);
+        Span method, host, path;
+        block_split_request(names->requests.entries[number], &method, &host, &path);
+        Request described = names_describe(names, method, host, path);
         g_array_append_val(names->described, described);
     }
     return number;

@@ -31,6 +31,9 @@ void names_destroy(Names *names);
 /* How many there are of all kinds. */
 size_t names_count(const Names *names);
 
+/* Applies the page rules. `path` must have a NUL after it, and last as long as the result. */
+Request names_describe(Names *names, Span method, Span host, Span path);
+
 uint32_t names_add_request(Names *names, Span request);
 uint32_t names_add_referrer(Names *names, Span referrer);
 uint32_t names_add_agent(Names *names, Span agent);
