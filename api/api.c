@@ -25,6 +25,7 @@ static const Route *const routes[] = {
     &route_model_targets,
     &route_models,
     &route_classify,
+    &route_suspects,
 };
 
 /* Sets `key` to the segment that stands where the pattern has "{...}". */

@@ -28,7 +28,7 @@ static json_t *predict(const Target *target, const ServedModel *served, const js
                        const PostedSession *posted)
 {
     double values[FEATURE_COUNT];
-    Question question = {.session = &posted->session, .options = &served->recipe->options};
+    Question question = {.session = &posted->session, .options = &served->blueprint->options};
     const char *reason = target_row(target, &question, values);
     if (reason)
         return no_prediction(reason);
@@ -47,7 +47,7 @@ static json_t *predict(const Target *target, const ServedModel *served, const js
         best = probabilities[i] > probabilities[best] ? i : best;
     }
     return json_pack("{s:s, s:o, s:s, s:O?, s:O?, s:n}", "class", target->classes[best],
-                     "probabilities", by_class, "model", served->recipe->model, "beats_floor",
+                     "probabilities", by_class, "model", served->blueprint->model, "beats_floor",
                      json_object_get(summary, "beats_floor"), "verdict",
                      json_object_get(summary, "verdict"), "reason");
 }

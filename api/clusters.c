@@ -11,6 +11,7 @@ static const Column cluster_columns[] = {
     {"subtrees", COLUMN_INTEGER, "Its cluster subtrees."},
     {"first_seen", COLUMN_DAY, "The day of the earliest run that has it."},
     {"bot_share", COLUMN_REAL, "The share of its sessions that look automated; null if unknown."},
+    {"automated", COLUMN_BOOLEAN, "Whether that share is above a half."},
     {"run", COLUMN_SERIAL, "The run that this row is from."},
     {0},
 };
@@ -26,6 +27,7 @@ static void add_cluster(Call *call, int64_t run, const Cluster *cluster)
                        {.integer = cluster->subtrees},
                        {.integer = cluster->first_seen},
                        {.real = cluster->bot_share},
+                       {.integer = bot_share_is_automated(cluster->bot_share)},
                        {.integer = run},
                    });
 }

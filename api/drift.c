@@ -11,6 +11,7 @@ static const Column event_columns[] = {
     {"text", COLUMN_TEXT, "The same as a sentence with figures."},
     {"tags", COLUMN_TEXT, "Its kind and its cluster, with a comma between them."},
     {"score", COLUMN_REAL, "How large the change is for the cluster, from 0 to 1."},
+    {"automated", COLUMN_BOOLEAN, "Whether the cluster is probably automated."},
     {"run", COLUMN_SERIAL, "The run that noticed it."},
     {0},
 };
@@ -38,6 +39,7 @@ static void add_event(Call *call, const Event *event)
                  {.text = event->text},
                  {.text = tags},
                  {.real = event->score},
+                 {.integer = event->automated},
                  {.integer = event->run},
              });
 }

@@ -62,3 +62,4 @@ extern const Route route_segments;
 extern const Route route_history;
 extern const Route route_classify;
 extern const Route route_model_targets, route_models;
+extern const Route route_suspects;

@@ -37,33 +37,34 @@ void served_models_free(ServedModels *models)
     g_free(models);
 }
 
-/* Takes over the recipe when it succeeds. */
-static ServedModel *fit(Recipe **source)
+/* Takes over the blueprint when it succeeds. */
+static ServedModel *fit(Blueprint **source)
 {
-    Recipe *recipe = *source;
-    Model *model = model_fit(recipe->model, recipe->data, &recipe->options, RECIPE_SEED, NULL);
+    Blueprint *blueprint = *source;
+    Model *model =
+        model_fit(blueprint->model, blueprint->data, &blueprint->options, BLUEPRINT_SEED, NULL);
     if (!model)
         return NULL;
     ServedModel *served = g_atomic_rc_box_new(ServedModel);
-    g_clear_pointer(&recipe->data, dataset_free);
+    g_clear_pointer(&blueprint->data, dataset_free);
     *served = (ServedModel){g_steal_pointer(source), model};
     return served;
 }
 
 static bool slot_fill(Slot *slot, Store *store, const Target *target, GError **error)
 {
-    g_autofree char *features = recipe_features(target);
+    g_autofree char *features = blueprint_features(target);
     g_autofree char *digest = NULL;
-    if (!store_load_recipe_digest(store, target->name, features, &digest, error))
+    if (!store_load_blueprint_digest(store, target->name, features, &digest, error))
         return false;
     if (g_strcmp0(digest, slot->digest) == 0)
         return true;
 
     slot_empty(slot);
-    g_autoptr(Recipe) recipe = NULL;
-    if (!recipe_load(store, target, &recipe, error))
+    g_autoptr(Blueprint) blueprint = NULL;
+    if (!blueprint_load(store, target, &blueprint, error))
         return false;
-    slot->model = recipe ? fit(&recipe) : NULL;
+    slot->model = blueprint ? fit(&blueprint) : NULL;
     slot->digest = g_steal_pointer(&digest);
     return true;
 }
@@ -82,7 +83,7 @@ bool served_model_get(ServedModels *models, Store *store, const Target *target, 
 static void served_model_clear(void *item)
 {
     ServedModel *model = item;
-    recipe_free(model->recipe);
+    blueprint_free(model->blueprint);
     model_free(model->model);
 }
 

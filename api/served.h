@@ -1,13 +1,13 @@
-/* The served model of each target, fitted from its stored recipe on first use and kept until the
+/* The served model of each target, fitted from its stored blueprint on first use and kept until the
  * job stores another. Threads may share all of it. */
 #pragma once
 
 #include "api/api.h"
-#include "api/recipe.h"
+#include "api/blueprint.h"
 
 typedef struct {
-    Recipe *recipe; /* its name and its options, the goal among them; without the data */
-    Model *model;   /* takes the values of target_features, in their order */
+    Blueprint *blueprint; /* its name and its options, the goal among them; without the data */
+    Model *model;         /* takes the values of target_features, in their order */
 } ServedModel;
 
 ServedModels *served_models_new(void);

@@ -1,6 +1,5 @@
 #include "daemon/classify_run.h"
 
-#include "api/recipe.h"
 #include "daemon/classify/report.h"
 #include "daemon/classify_draw.h"
 #include "store/models.h"
@@ -24,13 +23,8 @@ struct ClassifyRun {
 typedef struct {
     const ClassifyOptions *options;
     const JobRequest *request;
-    HistoryState state;
+    const JobWindow *window;
 } Occasion;
-
-static bool has_finished_day(const HistoryState *state)
-{
-    return state->has_window && state->window_finished;
-}
 
 static json_t *describe_settings(const ClassifyOptions *options)
 {
@@ -40,11 +34,15 @@ static json_t *describe_settings(const ClassifyOptions *options)
                      (json_int_t)options->max_sessions);
 }
 
-/* Text that changes whenever training could give another result. */
+/* Text that changes with the days, the settings and the features. */
 static char *describe_basis(const Occasion *occasion)
 {
     json_auto_t *basis = describe_settings(occasion->options);
-    json_object_set_new(basis, "history", json_integer(occasion->state.version));
+    json_object_set_new(basis, "history", json_string(occasion->window->basis));
+    for (const Target *target = TARGETS; target < TARGETS + TARGET_COUNT; target++) {
+        g_autofree char *features = blueprint_features(target);
+        json_object_set_new(basis, target->name, json_string(features));
+    }
     for (char **glob = occasion->options->goal; *glob; glob++)
         json_object_set_new(basis, *glob, json_string("goal"));
     return json_dumps(basis, JSON_COMPACT);
@@ -78,6 +76,17 @@ static json_t *list_features(const Target *target)
     return names;
 }
 
+static GBytes *pack_served(const ModelResult *served, const ClassifyOptions *options,
+                           const Sample *sample, Dataset *data)
+{
+    g_autofree uint32_t *parts = sample_parts(sample);
+    return blueprint_pack(&(Blueprint){.model = served->name,
+                                       .options = *options,
+                                       .beats_chance = served->beats_chance,
+                                       .data = data,
+                                       .parts = parts});
+}
+
 /* False when the request was stopped. */
 static bool train_target(const Occasion *occasion, size_t index, Sample *sample, ClassifyRun *run)
 {
@@ -85,10 +94,10 @@ static bool train_target(const Occasion *occasion, size_t index, Sample *sample,
     Grouping grouping;
     g_autoptr(Dataset) data = sample_dataset(sample, &grouping);
     g_autoptr(Comparison) comparison =
-        ensemble_compare(data, occasion->options, RECIPE_SEED, occasion->request->stop);
+        ensemble_compare(data, occasion->options, BLUEPRINT_SEED, occasion->request->stop);
     if (!comparison)
         return false;
-    if (!has_finished_day(&occasion->state))
+    if (occasion->window->days->len == 0)
         comparison->reason = "no day with sessions has finished yet";
     else if (sample_population(sample).size == 0)
         comparison->reason = target->none_labelled;
@@ -103,23 +112,21 @@ static bool train_target(const Occasion *occasion, size_t index, Sample *sample,
     json_object_update_new(summary, describe_sample(data, sample_population(sample)));
     json_object_update_new(summary, describe_occasion(occasion));
     run->reports[index] = (ModelReport){
-        .features = recipe_features(target),
+        .features = blueprint_features(target),
         .summary = summary,
         .models = report_models(comparison, target->classes),
-        .recipe = comparison->reason
-                      ? NULL
-                      : recipe_pack(comparison->served->name, occasion->options, data),
+        .blueprint = comparison->reason
+                         ? NULL
+                         : pack_served(comparison->served, occasion->options, sample, data),
     };
     return true;
 }
 
 bool classify_run_train(Store *reader, const Settings *settings, const JobRequest *request,
-                        ClassifyRun **run, GError **error)
+                        const JobWindow *window, ClassifyRun **run, GError **error)
 {
     *run = NULL;
-    Occasion occasion = {.options = &settings->classify, .request = request};
-    if (!store_history_state(reader, &occasion.state, error))
-        return false;
+    Occasion occasion = {.options = &settings->classify, .request = request, .window = window};
     g_autoptr(ClassifyRun) made = g_new0(ClassifyRun, 1);
     made->basis = describe_basis(&occasion);
     size_t current;
@@ -131,9 +138,8 @@ bool classify_run_train(Store *reader, const Settings *settings, const JobReques
     g_autoptr(GPtrArray) samples = g_ptr_array_new_with_free_func((GDestroyNotify)sample_free);
     for (size_t i = 0; i < TARGET_COUNT; i++)
         g_ptr_array_add(samples, sample_new(&TARGETS[i], &settings->classify));
-    if (has_finished_day(&occasion.state) &&
-        !classify_draw(reader, &settings->history, &occasion.state, request->stop,
-                       (Sample **)samples->pdata, error))
+    if (window->days->len > 0 && !classify_draw(reader, &settings->history, &window->state,
+                                                request->stop, (Sample **)samples->pdata, error))
         return false;
     for (size_t i = 0; i < TARGET_COUNT; i++)
         if (!train_target(&occasion, i, samples->pdata[i], made))
@@ -148,7 +154,7 @@ void classify_run_free(ClassifyRun *run)
         g_free(run->reports[i].features);
         json_decref(run->reports[i].summary);
         json_decref(run->reports[i].models);
-        g_bytes_unref(run->reports[i].recipe);
+        g_bytes_unref(run->reports[i].blueprint);
     }
     g_free(run->basis);
     g_free(run);
@@ -162,60 +168,12 @@ bool classify_run_save(Store *writer, const ClassifyRun *run, GError **error)
     return true;
 }
 
-static const char *text_at(const json_t *row, const char *key)
+bool classify_run_blueprint(Store *reader, const ClassifyRun *run, const Target *target,
+                            Blueprint **blueprint, GError **error)
 {
-    return json_string_value(json_object_get(row, key));
-}
-
-static double number_at(const json_t *row, const char *key)
-{
-    return json_number_value(json_object_get(row, key));
-}
-
-static void print_models(const json_t *models, FILE *out)
-{
-    static const char *const COLUMNS[] = {"accuracy", "kappa", "mcc", "roc_area", "rmse"};
-    fprintf(out, "  %-16s", "model");
-    for (size_t column = 0; column < G_N_ELEMENTS(COLUMNS); column++)
-        fprintf(out, " %9s", COLUMNS[column]);
-    fputc('\n', out);
-    for (size_t i = 0; i < json_array_size(models); i++) {
-        const json_t *row = json_array_get(models, i);
-        fprintf(out, "  %-16s", text_at(row, "model"));
-        for (size_t column = 0; column < G_N_ELEMENTS(COLUMNS); column++)
-            fprintf(out, " %9.3f", number_at(row, COLUMNS[column]));
-        fputs(json_is_true(json_object_get(row, "served")) ? "  served\n" : "\n", out);
-    }
-}
-
-static bool print_target(Store *store, const json_t *summary, FILE *out, GError **error)
-{
-    const char *target = text_at(summary, "target");
-    if (text_at(summary, "reason")) {
-        fprintf(out, "No models for %s: %s.\n", target, text_at(summary, "reason"));
-        return true;
-    }
-    json_auto_t *models = store_load_models(store, target, error);
-    if (!models)
-        return false;
-    fprintf(out, "Models for %s, cross-validated on %.0f of %.0f sessions from %s to %s\n", target,
-            number_at(summary, "sessions"), number_at(summary, "sessions_available"),
-            text_at(summary, "from"), text_at(summary, "to"));
-    print_models(models, out);
-    fprintf(out, "  The served model, %s, is %s.\n", text_at(summary, "model"),
-            text_at(summary, "verdict"));
-    if (text_at(summary, "note"))
-        fprintf(out, "  Note: %s.\n", text_at(summary, "note"));
-    return true;
-}
-
-bool classify_run_print(Store *store, FILE *out, GError **error)
-{
-    json_auto_t *summaries = store_load_model_targets(store, error);
-    if (!summaries)
-        return false;
-    for (size_t i = 0; i < json_array_size(summaries); i++)
-        if (!print_target(store, json_array_get(summaries, i), out, error))
-            return false;
-    return true;
+    if (!run)
+        return blueprint_load(reader, target, blueprint, error);
+    GBytes *bytes = run->reports[target - TARGETS].blueprint;
+    *blueprint = bytes ? blueprint_unpack(bytes, target, error) : NULL;
+    return !bytes || *blueprint;
 }

@@ -96,6 +96,9 @@ static bool print_cluster(Store *store, const Run *run, const Cluster *cluster, 
     print_cut(cluster->label, LABEL_COLUMN, out);
     g_autofree char *sparkline = sparkline_draw(curve, LINE_WIDTH - LABEL_COLUMN);
     fprintf(out, "    %-*s%s\n", LABEL_COLUMN - 4, cluster->shape, sparkline);
+    if (bot_share_is_automated(cluster->bot_share))
+        fprintf(out, "    probably automated: %.0f%% of its sessions behave like robots\n",
+                100 * cluster->bot_share);
     return true;
 }
 

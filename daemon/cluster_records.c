@@ -7,14 +7,17 @@
 #include "daemon/history/cover.h"
 #include "daemon/history/pages.h"
 #include "daemon/math/parallel.h"
+#include "store/suspects.h"
 
 typedef struct {
     Store *store;
     const History *history;
     const Partition *partition;
+    const GArray *screened;
     const atomic_bool *stop;
-    Cover **covers;   /* per worker */
-    uint32_t *counts; /* counts[day * cluster_count + cluster] */
+    Cover **covers;      /* per worker */
+    uint32_t *counts;    /* counts[day * cluster_count + cluster] */
+    uint32_t *automated; /* the same, of the sessions that are taken for robots */
 } CurveCount;
 
 static bool count_day(size_t day, unsigned worker, void *context, GError **error)
@@ -28,9 +31,17 @@ static bool count_day(size_t day, unsigned worker, void *context, GError **error
             cover_new(count->history->paths, count->partition->labels, clusters);
     g_autoptr(Sequences) sequences =
         store_load_sequences(count->store, count->history->days[day], error);
-    if (sequences)
-        cover_count(count->covers[worker], sequences, count->counts + day * clusters);
-    return sequences != NULL;
+    if (!sequences)
+        return false;
+    cover_count(count->covers[worker], sequences, count->counts + day * clusters);
+
+    const ScreenedDay *screened = screened_days_find(count->screened, count->history->days[day]);
+    if (!screened || !screened->automated)
+        return true;
+    g_autoptr(Sequences) automated = sequences_decode(screened->automated, error);
+    if (automated)
+        cover_count(count->covers[worker], automated, count->automated + day * clusters);
+    return automated != NULL;
 }
 
 static bool count_days(CurveCount *count, GError **error)
@@ -53,6 +64,27 @@ static void add_curve(ClusterRecord *record, const CurveCount *count, size_t clu
         g_array_append_val(record->curve, support);
         record->cluster.sessions += sessions;
     }
+}
+
+/* A late line can join two sessions after they were screened, hence the MIN. */
+static void add_bot_share(ClusterRecord *record, const CurveCount *count, size_t cluster)
+{
+    double automated = 0, judged = 0;
+    for (size_t day = 0; day < count->history->day_count; day++) {
+        size_t at = day * count->partition->cluster_count + cluster;
+        automated += MIN(count->automated[at], count->counts[at]);
+        if (screened_days_find(count->screened, count->history->days[day]))
+            judged += count->counts[at];
+    }
+    record->cluster.bot_share = judged > 0 ? automated / judged : NAN;
+}
+
+static void mark_automated(Cluster *cluster)
+{
+    if (!bot_share_is_automated(cluster->bot_share))
+        return;
+    g_autofree char *plain = cluster->label;
+    cluster->label = g_strconcat(plain, " (probably automated)", NULL);
 }
 
 static void add_shape(ClusterRecord *record, const History *history, const double *baseline)
@@ -95,6 +127,8 @@ static void add_labels(GArray *records, const PathSet *paths, const Partition *p
     for (size_t i = 0; i < paths->count; i++)
         g_free(ends[i].section);
     tell_labels_apart(records);
+    for (size_t i = 0; i < records->len; i++)
+        mark_automated(&g_array_index(records, ClusterRecord, i).cluster);
 }
 
 static void add_members(ClusterRecord *record, const PathSet *paths, const uint32_t *members,
@@ -111,7 +145,6 @@ static void add_members(ClusterRecord *record, const PathSet *paths, const uint3
         };
         g_array_append_val(record->members, member);
     }
-    record->cluster.bot_share = NAN;
 }
 
 static void add_subtrees(GArray *records, const Clustering *clustering, const Groups *groups)
@@ -140,12 +173,15 @@ static int most_sessions_first(const void *first, const void *second)
 }
 
 GArray *cluster_records_build(Store *store, const History *history, const Clustering *clustering,
-                              const atomic_bool *stop, GError **error)
+                              const GArray *screened, const atomic_bool *stop, GError **error)
 {
     const Partition *partition = clustering->partition;
     g_autofree uint32_t *counts =
         g_malloc0_n(partition->cluster_count, history->day_count * sizeof *counts);
-    CurveCount count = {store, history, partition, stop, .counts = counts};
+    g_autofree uint32_t *automated =
+        g_malloc0_n(partition->cluster_count, history->day_count * sizeof *automated);
+    CurveCount count = {
+        store, history, partition, screened, stop, .counts = counts, .automated = automated};
     if (partition->cluster_count > 0 && !count_days(&count, error))
         return NULL;
 
@@ -156,6 +192,7 @@ GArray *cluster_records_build(Store *store, const History *history, const Cluste
         add_members(record, history->paths, groups_points(groups, cluster),
                     groups_size(groups, cluster));
         add_curve(record, &count, cluster);
+        add_bot_share(record, &count, cluster);
         add_shape(record, history, clustering->baseline);
     }
     add_labels(records, history->paths, partition);

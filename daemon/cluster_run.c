@@ -3,12 +3,14 @@
 #include "daemon/cluster_history.h"
 #include "daemon/cluster_records.h"
 #include "daemon/drift_link.h"
+#include "daemon/job_window.h"
 #include "daemon/replay.h"
 #include "daemon/rollup.h"
 
 struct ClusterRun {
     Findings latest;
     GArray *plan; /* see replay_plan */
+    const GArray *screened;
 };
 
 /* Covers the settings of the clustering and of the history beneath it. */
@@ -21,12 +23,7 @@ static char *digest_settings(const Settings *settings)
                     cluster_method_names[options->method], cluster_period_names[options->period],
                     g_ascii_dtostr(epsilon, sizeof epsilon, options->epsilon), options->smoothing,
                     options->min_points, g_ascii_dtostr(beta, sizeof beta, options->beta));
-
-    g_autoptr(GHashTable) remembered = settings_to_remember(settings);
-    g_autoptr(GList) keys = g_list_sort(g_hash_table_get_keys(remembered), (GCompareFunc)strcmp);
-    for (const GList *key = keys; key; key = key->next)
-        g_string_append_printf(text, "\n%s=%s", (char *)key->data,
-                               (char *)g_hash_table_lookup(remembered, key->data));
+    job_window_describe_settings(text, settings);
     g_autofree char *whole = g_string_free(text, false);
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, whole, -1);
 }
@@ -78,7 +75,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Findings, findings_clear)
 
 /* Takes the paths from `history`. `timer` has run since it began to be loaded. */
 static bool find_clusters(Findings *findings, Store *reader, History *history, GTimer *timer,
-                          const Settings *settings, const JobRequest *request, GError **error)
+                          const GArray *screened, const Settings *settings,
+                          const JobRequest *request, GError **error)
 {
     Run *summary = &findings->summary;
     summary->settings = digest_settings(settings);
@@ -89,7 +87,8 @@ static bool find_clusters(Findings *findings, Store *reader, History *history, G
     summary->cluster_seconds = g_timer_elapsed(timer, NULL) - summary->load_seconds;
 
     summarise(summary, history, clustering);
-    findings->records = cluster_records_build(reader, history, clustering, request->stop, error);
+    findings->records =
+        cluster_records_build(reader, history, clustering, screened, request->stop, error);
     findings->days = drift_days_new(history->days, clustering->baseline, history->day_count);
     findings->paths = g_steal_pointer(&history->paths);
     summary->total_seconds = g_timer_elapsed(timer, NULL);
@@ -97,7 +96,7 @@ static bool find_clusters(Findings *findings, Store *reader, History *history, G
 }
 
 static bool make_unless_current(Store *reader, const Settings *settings, const JobRequest *request,
-                                ClusterRun **made, GError **error)
+                                const GArray *screened, ClusterRun **made, GError **error)
 {
     HistoryState state;
     g_auto(Run) latest = {0};
@@ -107,6 +106,7 @@ static bool make_unless_current(Store *reader, const Settings *settings, const J
 
     g_autofree char *digest = digest_settings(settings);
     g_autoptr(ClusterRun) run = g_new0(ClusterRun, 1);
+    run->screened = screened;
     run->plan = replay_plan(reader, &state, digest, request, error);
     if (!run->plan)
         return false;
@@ -118,19 +118,20 @@ static bool make_unless_current(Store *reader, const Settings *settings, const J
     Day today = calendar_day_of(settings->history.calendar, request->now);
     g_autoptr(History) history = load_finished_days(reader, &state, today, error);
     run->latest.summary.history_version = state.version;
-    if (!history || !find_clusters(&run->latest, reader, history, timer, settings, request, error))
+    if (!history ||
+        !find_clusters(&run->latest, reader, history, timer, screened, settings, request, error))
         return false;
     *made = g_steal_pointer(&run);
     return true;
 }
 
 bool cluster_run_make(Store *reader, const Settings *settings, const JobRequest *request,
-                      ClusterRun **run, GError **error)
+                      const GArray *screened, ClusterRun **run, GError **error)
 {
     *run = NULL;
     if (!store_begin_snapshot(reader, error))
         return false;
-    bool made = make_unless_current(reader, settings, request, run, error);
+    bool made = make_unless_current(reader, settings, request, screened, run, error);
     store_end_snapshot(reader);
     return made;
 }
@@ -159,15 +160,15 @@ static bool save_findings(Store *writer, void *findings, GError **error)
     return drift_link_and_save(writer, findings, false, error);
 }
 
-static bool find_as_of(Findings *findings, Store *reader, Day day, const Settings *settings,
-                       const JobRequest *request, GError **error)
+static bool find_as_of(Findings *findings, Store *reader, Day day, const GArray *screened,
+                       const Settings *settings, const JobRequest *request, GError **error)
 {
     if (!store_begin_snapshot(reader, error))
         return false;
     g_autoptr(GTimer) timer = g_timer_new();
     g_autoptr(History) history = rollup_history_as_of(reader, &settings->history, day, error);
-    bool found =
-        history && find_clusters(findings, reader, history, timer, settings, request, error);
+    bool found = history && find_clusters(findings, reader, history, timer, screened, settings,
+                                          request, error);
     store_end_snapshot(reader);
     return found;
 }
@@ -182,7 +183,7 @@ bool cluster_run_replay(Store *reader, Store *writer, ClusterRun *run, const Set
         g_auto(Findings) past = {
             .summary = {.history_version = run->latest.summary.history_version, .replay = true}};
         Day day = g_array_index(run->plan, DayTotals, i).day;
-        if (!find_as_of(&past, reader, day, settings, request, error))
+        if (!find_as_of(&past, reader, day, run->screened, settings, request, error))
             return false;
         if (request->stop && *request->stop)
             return true;

@@ -1,4 +1,4 @@
-/* The job's first half: cluster the tracked paths over the finished days of the window. */
+/* Clusters the tracked paths over the finished days of the window. */
 #pragma once
 
 #include "daemon/job.h"
@@ -8,9 +8,9 @@ typedef struct ClusterRun ClusterRun;
 
 /* Works through `reader`, in a snapshot of its own. It succeeds with *run NULL when the stored runs
  * are current and the request does not force another. The run of a request that was stopped must
- * not be saved. */
+ * not be saved. The ScreenedDays in `screened` must outlive the run. */
 bool cluster_run_make(Store *reader, const Settings *settings, const JobRequest *request,
-                      ClusterRun **run, GError **error);
+                      const GArray *screened, ClusterRun **run, GError **error);
 void cluster_run_free(ClusterRun *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClusterRun, cluster_run_free)
 

@@ -1,4 +1,4 @@
-/* The scheduled job: cluster the finished days, retrain the ensemble, publish both at once. */
+/* The scheduled job: retrain the ensemble, cluster the finished days, publish both at once. */
 #pragma once
 
 #include <stdatomic.h>

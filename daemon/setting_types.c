@@ -109,7 +109,8 @@ static bool read_zone(const char *text, const SettingLimits *limits G_GNUC_UNUSE
                   text);
 }
 
-/* The items between matches of `separator`, without blanks or double quotes around them. */
+/* The items between matches of `separator`, without blanks or double quotes around them. Within
+ * such quotes, two stand for one. */
 static char **split(const char *separator, const char *text)
 {
     g_auto(GStrv) parts = g_regex_split_simple(separator, text, G_REGEX_RAW, 0);
@@ -117,12 +118,12 @@ static char **split(const char *separator, const char *text)
     for (char **part = parts; *part; part++) {
         char *item = g_strstrip(*part);
         size_t length = strlen(item);
-        if (length >= 2 && item[0] == '"' && item[length - 1] == '"') {
-            item[length - 1] = '\0';
-            item++;
-        }
-        if (*item)
-            g_strv_builder_add(items, item);
+        bool quoted = length >= 2 && item[0] == '"' && item[length - 1] == '"';
+        g_autoptr(GString) bare = g_string_new_len(item + quoted, (gssize)length - 2L * quoted);
+        if (quoted)
+            g_string_replace(bare, "\"\"", "\"", 0);
+        if (bare->len > 0)
+            g_strv_builder_add(items, bare->str);
     }
     return g_strv_builder_end(items);
 }
@@ -139,11 +140,46 @@ static bool read_files(const char *text, const SettingLimits *limits G_GNUC_UNUS
     return true;
 }
 
+#define BETWEEN_PHRASES OUTSIDE_QUOTES "\\([^()]*\\)(*SKIP)(*FAIL)|,"
+
 static bool read_phrases(const char *text, const SettingLimits *limits G_GNUC_UNUSED, void *field,
                          GError **error G_GNUC_UNUSED)
 {
-    *(char ***)field = split(OUTSIDE_QUOTES "\\([^()]*\\)(*SKIP)(*FAIL)|,", text);
+    *(char ***)field = split(BETWEEN_PHRASES, text);
     return true;
+}
+
+/* The longest stretch that is valid UTF-8 and has no control character. */
+static GString *longest_typable(const char *text)
+{
+    const char *best = text, *start = text;
+    ptrdiff_t longest = 0;
+    for (const char *at = text; *at;) {
+        gunichar character = g_utf8_get_char_validated(at, -1);
+        if (!g_unichar_validate(character) || g_unichar_iscntrl(character)) {
+            start = ++at;
+            continue;
+        }
+        at = g_utf8_next_char(at);
+        if (at - start > longest) {
+            best = start;
+            longest = at - start;
+        }
+    }
+    return g_string_new_len(best, longest);
+}
+
+char *setting_spell_phrase(const char *text)
+{
+    GString *phrase = longest_typable(text);
+    /* An open bracket must not take in the phrase that follows it in a list. */
+    g_autofree char *listed = g_strconcat(phrase->str, ",)", NULL);
+    g_auto(GStrv) items = split(BETWEEN_PHRASES, listed);
+    if (strchr(phrase->str, '"') || g_strcmp0(items[0], phrase->str) != 0) {
+        g_string_replace(phrase, "\"", "\"\"", 0);
+        g_string_append_c(g_string_prepend_c(phrase, '"'), '"');
+    }
+    return g_string_free(phrase, false);
 }
 
 /* Splits a list, and replaces each item by what `tidy` makes of it. */

@@ -34,3 +34,7 @@ extern const SettingType setting_requests; /* "METHOD glob" */
 extern const SettingType setting_phrases;  /* char **: a comma in brackets or quotes stays */
 extern const SettingType setting_networks; /* a GArray of AddressRange */
 extern const SettingType setting_rewrites; /* a GPtrArray of PageRewrite; "; " separates them */
+
+/* How to write one item of a setting_phrases so that it is read as `text`, or as the longest part
+ * of it that can be typed. The caller frees it. */
+char *setting_spell_phrase(const char *text);

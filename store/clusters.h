@@ -18,6 +18,11 @@ typedef struct {
     double bot_share; /* NaN when unknown */
 } Cluster;
 
+static inline bool bot_share_is_automated(double bot_share)
+{
+    return bot_share > 0.5;
+}
+
 /* A path as it was when the run was made. */
 typedef struct {
     PathId id;

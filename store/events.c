@@ -24,7 +24,11 @@ GArray *store_load_events(Store *store, int64_t run, Day first, Day last, GError
 {
     GArray *events = events_new();
     Query *query =
-        query_open(store, "SELECT run, day, replay, kind, cluster, related, title, text, score"
+        query_open(store, "SELECT run, day, replay, kind, cluster, related, title, text, score,"
+                          " (SELECT bot_share FROM runs AS seen CROSS JOIN clusters"
+                          " ON clusters.run = seen.id AND clusters.id = events.cluster"
+                          " WHERE seen.settings = runs.settings AND seen.day <= runs.day"
+                          " ORDER BY seen.day DESC LIMIT 1)"
                           " FROM runs JOIN events ON run = runs.id"
                           " WHERE settings = (SELECT settings FROM runs WHERE id = ?)"
                           " AND day BETWEEN ? AND ? ORDER BY day, score DESC, kind, title");
@@ -36,6 +40,7 @@ GArray *store_load_events(Store *store, int64_t run, Day first, Day last, GError
             .run = query_int(query, 0),
             .day = (Day)query_int(query, 1),
             .replay = query_int(query, 2),
+            .automated = bot_share_is_automated(query_real(query, 9)),
             .kind = (EventKind)query_int(query, 3),
             .cluster = (ClusterId)query_int(query, 4),
             .related = (ClusterId)query_int(query, 5),

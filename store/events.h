@@ -21,6 +21,7 @@ typedef struct {
     int64_t run; /* this and the next two are the run's, and are filled in on loading */
     Day day;
     bool replay;
+    bool automated; /* filled in too: its cluster was probably automated when last found */
 
     EventKind kind;
     ClusterId cluster;

@@ -6,10 +6,10 @@
 #include "store/store.h"
 
 typedef struct {
-    char *features; /* names those that the recipe has values for */
+    char *features; /* names those that the blueprint has values for */
     json_t *summary;
     json_t *models;
-    GBytes *recipe; /* what refits the served model; NULL when there is none */
+    GBytes *blueprint; /* what refits the served model; NULL when there is none */
 } ModelReport;
 
 /* Replaces a target's report, within store_write. `basis` names what it was made from. */
@@ -19,11 +19,11 @@ bool store_save_models(Store *store, const char *target, const char *basis,
 /* Counts the targets whose report was made from `basis`. */
 bool store_count_model_targets(Store *store, const char *basis, size_t *count, GError **error);
 
-/* Each gives NULL unless the target has a recipe with these features. The caller frees both. */
-bool store_load_recipe(Store *store, const char *target, const char *features, GBytes **recipe,
-                       GError **error);
-bool store_load_recipe_digest(Store *store, const char *target, const char *features, char **digest,
-                              GError **error);
+/* Each gives NULL unless the target has a blueprint with these features. The caller frees both. */
+bool store_load_blueprint(Store *store, const char *target, const char *features,
+                          GBytes **blueprint, GError **error);
+bool store_load_blueprint_digest(Store *store, const char *target, const char *features,
+                                 char **digest, GError **error);
 
 /* A new array with the summary of each target, by name. Empty before the first training. */
 json_t *store_load_model_targets(Store *store, GError **error);

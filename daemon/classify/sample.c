@@ -6,6 +6,7 @@
 #include <xxhash.h>
 
 #include "daemon/classify/folds.h"
+#include "daemon/classify/jury.h"
 
 typedef struct {
     uint32_t label;
@@ -18,6 +19,7 @@ typedef struct {
     uint64_t visitor; /* keyed, so it is only ever tested for equality */
     uint64_t group;
     Day day;
+    uint32_t part;
     Content content;
 } Drawn;
 
@@ -123,6 +125,7 @@ void sample_offer(Sample *sample, const Session *session, int32_t clock_time, ui
                    .content.label = label};
     if (drawn.ticket >= sample->cutoff)
         return;
+    drawn.part = jury_part(session);
     double values[FEATURE_COUNT];
     target_training_row(sample->target, &question, values);
     for (size_t i = 0; i < sample->feature_count; i++)
@@ -198,4 +201,12 @@ Dataset *sample_dataset(Sample *sample, Grouping *grouping)
         dataset_builder_add(builder, values, drawn[row].content.label, drawn[row].group);
     }
     return dataset_builder_finish(builder);
+}
+
+uint32_t *sample_parts(const Sample *sample)
+{
+    uint32_t *parts = g_new(uint32_t, sample->drawn->len);
+    for (size_t row = 0; row < sample->drawn->len; row++)
+        parts[row] = g_array_index(sample->drawn, Drawn, row).part;
+    return parts;
 }

@@ -33,3 +33,6 @@ Population sample_population(const Sample *sample);
 
 /* At most max_sessions of them. This and the population are for after the last offer. */
 Dataset *sample_dataset(Sample *sample, Grouping *grouping);
+
+/* The jury_part of each example that sample_dataset gave. The caller frees it. */
+uint32_t *sample_parts(const Sample *sample);

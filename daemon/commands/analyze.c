@@ -1,8 +1,9 @@
 #include <time.h>
 
-#include "daemon/classify_run.h"
+#include "daemon/classify_print.h"
 #include "daemon/cluster_print.h"
 #include "daemon/commands/command.h"
+#include "daemon/job.h"
 #include "daemon/rollup.h"
 
 static bool parse_request(Invocation *invocation, JobRequest *request, Day *since, GError **error)
@@ -39,7 +40,7 @@ static bool print_results(Store *store, const JobRequest *request, GError **erro
         return false;
     if (request->cluster && request->classify)
         putchar('\n');
-    return !request->classify || classify_run_print(store, stdout, error);
+    return !request->classify || classify_print_stored(store, stdout, error);
 }
 
 static bool run_analyze(Invocation *invocation, GError **error)

@@ -1,6 +1,6 @@
 /* The layout: the texts and the settings; a column for each feature, with its value in each
- * pattern; then the examples' patterns, labels and groups. */
-#include "api/recipe.h"
+ * pattern; then the examples' patterns, labels, groups and parts. */
+#include "api/blueprint.h"
 
 #include "daemon/history/pages.h"
 #include "store/models.h"
@@ -17,7 +17,7 @@ typedef union {
     uint64_t bits;
 } Value;
 
-char *recipe_features(const Target *target)
+char *blueprint_features(const Target *target)
 {
     const Feature *features[FEATURE_COUNT];
     size_t count = target_features(target, features);
@@ -55,17 +55,21 @@ static void pack_examples(Packer *packer, const Dataset *data)
     packer_add_column64(packer, groups, count);
 }
 
-GBytes *recipe_pack(const char *model, const ClassifyOptions *options, const Dataset *data)
+GBytes *blueprint_pack(const Blueprint *blueprint)
 {
+    const ClassifyOptions *options = &blueprint->options;
     g_autoptr(Packer) packer = packer_new();
     g_autofree char *goal = g_strjoinv(" ", options->goal);
-    Span texts[TEXT_COUNT] = {[TEXT_MODEL] = span_of(model), [TEXT_GOAL] = span_of(goal)};
+    Span texts[TEXT_COUNT] = {
+        [TEXT_MODEL] = span_of(blueprint->model), [TEXT_GOAL] = span_of(goal)};
     packer_add_texts(packer, texts, TEXT_COUNT);
     packer_add_number(packer, options->neighbors);
     packer_add_number(packer, options->parents);
     packer_add_number(packer, options->vote);
-    pack_patterns(packer, data);
-    pack_examples(packer, data);
+    packer_add_number(packer, blueprint->beats_chance);
+    pack_patterns(packer, blueprint->data);
+    pack_examples(packer, blueprint->data);
+    packer_add_column32(packer, blueprint->parts, blueprint->data->example_count);
     return packer_finish(packer);
 }
 
@@ -108,40 +112,43 @@ static Dataset *unpack_dataset(Unpacker *unpacker, const Target *target)
     return dataset_builder_finish(builder);
 }
 
-Recipe *recipe_unpack(GBytes *bytes, const Target *target, GError **error)
+Blueprint *blueprint_unpack(GBytes *bytes, const Target *target, GError **error)
 {
-    g_autoptr(Recipe) recipe = g_new0(Recipe, 1);
+    g_autoptr(Blueprint) blueprint = g_new0(Blueprint, 1);
     Unpacker unpacker;
     unpacker_open(&unpacker, bytes);
     g_autofree Span *texts = unpacker_texts(&unpacker, TEXT_COUNT);
-    recipe->model = texts[TEXT_MODEL].data;
-    recipe->options.goal = g_strsplit(texts[TEXT_GOAL].data, " ", -1);
-    recipe->options.page_matches = page_matches;
-    recipe->options.neighbors = (int64_t)unpacker_number(&unpacker);
-    recipe->options.parents = (int64_t)unpacker_number(&unpacker);
-    recipe->options.vote = (int64_t)unpacker_number(&unpacker);
-    recipe->data = unpack_dataset(&unpacker, target);
-    if (!unpacker_close(&unpacker, "models", &recipe->text, error))
+    blueprint->model = texts[TEXT_MODEL].data;
+    blueprint->options.goal = g_strsplit(texts[TEXT_GOAL].data, " ", -1);
+    blueprint->options.page_matches = page_matches;
+    blueprint->options.neighbors = (int64_t)unpacker_number(&unpacker);
+    blueprint->options.parents = (int64_t)unpacker_number(&unpacker);
+    blueprint->options.vote = (int64_t)unpacker_number(&unpacker);
+    blueprint->beats_chance = unpacker_number(&unpacker);
+    blueprint->data = unpack_dataset(&unpacker, target);
+    blueprint->parts = unpacker_column32(&unpacker, blueprint->data->example_count);
+    if (!unpacker_close(&unpacker, "models", &blueprint->text, error))
         return NULL;
-    return g_steal_pointer(&recipe);
+    return g_steal_pointer(&blueprint);
 }
 
-bool recipe_load(Store *store, const Target *target, Recipe **recipe, GError **error)
+bool blueprint_load(Store *store, const Target *target, Blueprint **blueprint, GError **error)
 {
-    *recipe = NULL;
-    g_autofree char *features = recipe_features(target);
+    *blueprint = NULL;
+    g_autofree char *features = blueprint_features(target);
     g_autoptr(GBytes) bytes = NULL;
-    if (!store_load_recipe(store, target->name, features, &bytes, error))
+    if (!store_load_blueprint(store, target->name, features, &bytes, error))
         return false;
     if (bytes)
-        *recipe = recipe_unpack(bytes, target, error);
-    return !bytes || *recipe;
+        *blueprint = blueprint_unpack(bytes, target, error);
+    return !bytes || *blueprint;
 }
 
-void recipe_free(Recipe *recipe)
+void blueprint_free(Blueprint *blueprint)
 {
-    g_clear_pointer(&recipe->data, dataset_free);
-    g_strfreev(recipe->options.goal);
-    g_free(recipe->text);
-    g_free(recipe);
+    g_clear_pointer(&blueprint->data, dataset_free);
+    g_strfreev(blueprint->options.goal);
+    g_free(blueprint->parts);
+    g_free(blueprint->text);
+    g_free(blueprint);
 }

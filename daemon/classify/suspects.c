@@ -1,0 +1,210 @@
+#include "daemon/classify/suspects.h"
+
+#include <pthread.h>
+#include <string.h>
+#include <xxhash.h>
+
+#include "daemon/classify/habits.h"
+#include "daemon/classify/jury.h"
+#include "daemon/classify/targets.h"
+
+/* Probabilities are added as whole millionths, so that their order cannot change the sum. */
+#define MILLION 1000000
+
+/* A person's odd visit or two looks like a robot's, and is not worth blocking anyway. */
+#define LEAST_SESSIONS 5
+#define LEAST_HITS 30
+
+typedef struct {
+    uint64_t origin; /* first, since it is the key */
+    Network network;
+    uint64_t agent_hash;
+    uint64_t sessions, hits, millionths;
+} Tally;
+
+typedef struct {
+    Tally tally;
+    char *agent; /* NULL until the second round meets it */
+    Day first_day, last_day;
+    Habits habits;
+} Suspect;
+
+/* All the undeclared sessions of a listed network or agent. */
+typedef struct {
+    uint64_t key;
+    uint64_t sessions;
+} Reach;
+
+struct Suspects {
+    pthread_mutex_t lock;
+    GHashTable *tallies; /* of every origin, during the first round */
+    Habits people;
+    GArray *listed;        /* Suspect */
+    GHashTable *by_origin; /* into `listed` */
+    GHashTable *networks;  /* Reach */
+    GHashTable *agents;    /* Reach */
+};
+
+static GHashTable *keyed_set_new(GDestroyNotify free_item)
+{
+    return g_hash_table_new_full(g_int64_hash, g_int64_equal, free_item, NULL);
+}
+
+Suspects *suspects_new(void)
+{
+    Suspects *suspects = g_new0(Suspects, 1);
+    pthread_mutex_init(&suspects->lock, NULL);
+    suspects->tallies = keyed_set_new(g_free);
+    suspects->listed = g_array_new(false, false, sizeof(Suspect));
+    suspects->by_origin = keyed_set_new(NULL);
+    suspects->networks = keyed_set_new(g_free);
+    suspects->agents = keyed_set_new(g_free);
+    return suspects;
+}
+
+void suspects_free(Suspects *suspects)
+{
+    for (guint i = 0; i < suspects->listed->len; i++)
+        g_free(g_array_index(suspects->listed, Suspect, i).agent);
+    g_hash_table_unref(suspects->tallies);
+    g_hash_table_unref(suspects->by_origin);
+    g_hash_table_unref(suspects->networks);
+    g_hash_table_unref(suspects->agents);
+    g_array_unref(suspects->listed);
+    pthread_mutex_destroy(&suspects->lock);
+    g_free(suspects);
+}
+
+static uint64_t hash_agent(const Session *session)
+{
+    return XXH3_64bits(session->agent, strlen(session->agent));
+}
+
+void suspects_tally(Suspects *suspects, const Session *session, const double *values,
+                    double probability)
+{
+    Tally first = {jury_origin(session), session->network, .agent_hash = hash_agent(session)};
+    pthread_mutex_lock(&suspects->lock);
+    Tally *tally = g_hash_table_lookup(suspects->tallies, &first);
+    if (!tally) {
+        tally = g_memdup2(&first, sizeof first);
+        g_hash_table_add(suspects->tallies, tally);
+    }
+    tally->sessions++;
+    tally->hits += session->hit_count;
+    tally->millionths += (uint64_t)(probability * MILLION);
+    if (probability <= JURY_THRESHOLD && !session->bot)
+        habits_add(&suspects->people, values);
+    pthread_mutex_unlock(&suspects->lock);
+}
+
+static double probability_of(const Tally *tally)
+{
+    return (double)(tally->millionths / tally->sessions) / MILLION;
+}
+
+/* The requests that blocking it would spare, by how far it is beyond doubt. */
+static double worth_blocking(const Tally *tally)
+{
+    return (double)tally->hits * (probability_of(tally) - JURY_THRESHOLD);
+}
+
+static int most_worth_first(const void *first, const void *second)
+{
+    const Tally *a = first, *b = second;
+    if (worth_blocking(a) != worth_blocking(b))
+        return worth_blocking(a) > worth_blocking(b) ? -1 : 1;
+    return (a->origin > b->origin) - (a->origin < b->origin);
+}
+
+static void watch_reach(GHashTable *reaches, uint64_t key)
+{
+    g_hash_table_add(reaches, g_memdup2(&(Reach){.key = key}, sizeof(Reach)));
+}
+
+bool suspects_choose(Suspects *suspects)
+{
+    g_autoptr(GArray) chosen = g_array_new(false, false, sizeof(Tally));
+    GHashTableIter tallies;
+    g_hash_table_iter_init(&tallies, suspects->tallies);
+    for (void *item; g_hash_table_iter_next(&tallies, &item, NULL);) {
+        const Tally *tally = item;
+        if (worth_blocking(tally) > 0 &&
+            (tally->sessions >= LEAST_SESSIONS || tally->hits >= LEAST_HITS))
+            g_array_append_vals(chosen, tally, 1);
+    }
+    g_hash_table_remove_all(suspects->tallies);
+    g_array_sort(chosen, most_worth_first);
+
+    g_array_set_size(suspects->listed, MIN(chosen->len, SUSPECTS_MAX));
+    for (guint i = 0; i < suspects->listed->len; i++) {
+        Suspect *suspect = &g_array_index(suspects->listed, Suspect, i);
+        *suspect =
+            (Suspect){g_array_index(chosen, Tally, i), .first_day = DAY_MAX, .last_day = DAY_MIN};
+        g_hash_table_add(suspects->by_origin, suspect);
+        watch_reach(suspects->networks, suspect->tally.network);
+        watch_reach(suspects->agents, suspect->tally.agent_hash);
+    }
+    return suspects->listed->len > 0;
+}
+
+static Reach *find_reach(GHashTable *reaches, uint64_t key)
+{
+    return g_hash_table_lookup(reaches, &key);
+}
+
+static void examine_suspect(Suspect *suspect, const Session *session)
+{
+    double values[FEATURE_COUNT];
+    target_training_row(target_find("bot"), &(Question){.session = session}, values);
+    habits_add(&suspect->habits, values);
+    suspect->first_day = MIN(suspect->first_day, session->day);
+    suspect->last_day = MAX(suspect->last_day, session->day);
+    if (!suspect->agent)
+        suspect->agent = g_strdup(session->agent);
+}
+
+void suspects_examine(Suspects *suspects, const Session *session)
+{
+    Suspect *suspect = g_hash_table_lookup(suspects->by_origin, &(uint64_t){jury_origin(session)});
+    Reach *network = find_reach(suspects->networks, session->network);
+    Reach *agent = find_reach(suspects->agents, hash_agent(session));
+    pthread_mutex_lock(&suspects->lock);
+    if (network)
+        network->sessions++;
+    if (agent)
+        agent->sessions++;
+    if (suspect)
+        examine_suspect(suspect, session);
+    pthread_mutex_unlock(&suspects->lock);
+}
+
+static json_t *describe(const Suspects *suspects, const Suspect *suspect, const char *agent)
+{
+    const Tally *tally = &suspect->tally;
+    char network[NETWORK_TEXT_SIZE], first[DAY_TEXT_SIZE], last[DAY_TEXT_SIZE];
+    json_t *row = json_pack("{s:s?, s:s, s:I, s:I, s:f, s:o, s:s, s:s}", "network",
+                            tally->network ? network_format(tally->network, network) : NULL,
+                            "agent", agent, "sessions", (json_int_t)tally->sessions, "hits",
+                            (json_int_t)tally->hits, "probability", probability_of(tally),
+                            "reasons", habits_contrast(&suspect->habits, &suspects->people),
+                            "first_seen", day_format(suspect->first_day, first), "last_seen",
+                            day_format(suspect->last_day, last));
+    json_object_set_new(row, "network_sessions",
+                        json_integer(find_reach(suspects->networks, tally->network)->sessions));
+    json_object_set_new(row, "agent_sessions",
+                        json_integer(find_reach(suspects->agents, tally->agent_hash)->sessions));
+    return row;
+}
+
+json_t *suspects_report(const Suspects *suspects, char *(*spell_agent)(const char *agent))
+{
+    json_t *rows = json_array();
+    for (guint i = 0; i < suspects->listed->len; i++) {
+        const Suspect *suspect = &g_array_index(suspects->listed, Suspect, i);
+        g_autofree char *agent = suspect->agent ? spell_agent(suspect->agent) : NULL;
+        if (agent)
+            json_array_append_new(rows, describe(suspects, suspect, agent));
+    }
+    return rows;
+}
