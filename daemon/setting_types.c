@@ -149,14 +149,15 @@ static bool read_phrases(const char *text, const SettingLimits *limits G_GNUC_UN
     return true;
 }
 
-/* The longest stretch that is valid UTF-8 and has no control character. */
+/* The longest stretch that is valid UTF-8, with no control character and no comment. */
 static GString *longest_typable(const char *text)
 {
     const char *best = text, *start = text;
     ptrdiff_t longest = 0;
     for (const char *at = text; *at;) {
         gunichar character = g_utf8_get_char_validated(at, -1);
-        if (!g_unichar_validate(character) || g_unichar_iscntrl(character)) {
+        if (!g_unichar_validate(character) || g_unichar_iscntrl(character) ||
+            (character == '#' && at > text && at[-1] == ' ')) {
             start = ++at;
             continue;
         }
@@ -175,9 +176,10 @@ char *setting_spell_phrase(const char *text)
     /* An open bracket must not take in the phrase that follows it in a list. */
     g_autofree char *listed = g_strconcat(phrase->str, ",)", NULL);
     g_auto(GStrv) items = split(BETWEEN_PHRASES, listed);
-    if (strchr(phrase->str, '"') || g_strcmp0(items[0], phrase->str) != 0) {
+    if (strpbrk(phrase->str, "\"'") || g_strcmp0(items[0], phrase->str) != 0) {
         g_string_replace(phrase, "\"", "\"\"", 0);
-        g_string_append_c(g_string_prepend_c(phrase, '"'), '"');
+        /* Without the comma, the quotes could be taken for those around a whole value. */
+        g_string_append(g_string_prepend_c(phrase, '"'), "\",");
     }
     return g_string_free(phrase, false);
 }
