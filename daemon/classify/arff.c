@@ -145,6 +145,7 @@ static bool read_rows(Rows *rows, DatasetBuilder *builder, Arff *arff, GError **
 
 static char **name_classes(const ArffAttribute *class)
 {
+    g_assert(class->values);
     char **names = g_new0(char *, class->values->len + 1);
     for (size_t i = 0; i < class->values->len; i++)
         names[i] = g_utf8_make_valid(class->values->pdata[i], -1);
