@@ -67,6 +67,7 @@ GBytes *blueprint_pack(const Blueprint *blueprint)
     packer_add_number(packer, options->parents);
     packer_add_number(packer, options->vote);
     packer_add_number(packer, blueprint->beats_chance);
+    packer_add_number(packer, (Value){.real = blueprint->roc_area}.bits);
     pack_patterns(packer, blueprint->data);
     pack_examples(packer, blueprint->data);
     packer_add_column32(packer, blueprint->parts, blueprint->data->example_count);
@@ -125,6 +126,7 @@ Blueprint *blueprint_unpack(GBytes *bytes, const Target *target, GError **error)
     blueprint->options.parents = (int64_t)unpacker_number(&unpacker);
     blueprint->options.vote = (int64_t)unpacker_number(&unpacker);
     blueprint->beats_chance = unpacker_number(&unpacker);
+    blueprint->roc_area = (Value){.bits = unpacker_number(&unpacker)}.real;
     blueprint->data = unpack_dataset(&unpacker, target);
     blueprint->parts = unpacker_column32(&unpacker, blueprint->data->example_count);
     if (!unpacker_close(&unpacker, "models", &blueprint->text, error))

@@ -13,6 +13,7 @@ typedef struct {
     const char *model;
     ClassifyOptions options;
     bool beats_chance;
+    double roc_area;
     Dataset *data;
     uint32_t *parts; /* the jury_part of each example */
     char *text;      /* what the texts point into */

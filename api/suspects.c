@@ -12,7 +12,7 @@ static const Column suspect_columns[] = {
     {"first_seen", COLUMN_TEXT, "The day of its first session in the window."},
     {"last_seen", COLUMN_TEXT, "The day of its last."},
     {"network_sessions", COLUMN_INTEGER, "The network's undeclared sessions, with any agent."},
-    {"agent_sessions", COLUMN_INTEGER, "The agent's undeclared sessions, from any network."},
+    {"agent_sessions", COLUMN_INTEGER, "The undeclared sessions whose agent contains this one."},
     {0},
 };
 

@@ -83,6 +83,7 @@ static GBytes *pack_served(const ModelResult *served, const ClassifyOptions *opt
     return blueprint_pack(&(Blueprint){.model = served->name,
                                        .options = *options,
                                        .beats_chance = served->beats_chance,
+                                       .roc_area = served->metrics->weighted[MEASURE_ROC_AREA],
                                        .data = data,
                                        .parts = parts});
 }

@@ -123,10 +123,11 @@ static bool screen_window(Screening *screening, Store *reader, const Settings *s
                           const JobRequest *request, const JobWindow *window,
                           const Blueprint *blueprint, GError **error)
 {
-    g_autoptr(Jury) jury = blueprint && blueprint->beats_chance
-                               ? jury_new(blueprint->model, blueprint->data, blueprint->parts,
-                                          &blueprint->options, BLUEPRINT_SEED, request->stop)
-                               : NULL;
+    g_autoptr(Jury) jury =
+        blueprint && blueprint->beats_chance
+            ? jury_new(blueprint->model, blueprint->roc_area, blueprint->data, blueprint->parts,
+                       &blueprint->options, BLUEPRINT_SEED, request->stop)
+            : NULL;
     SessionScan scan = {store_block_source(reader, window->state.rolled_through),
                         &settings->history, window->days, request->stop};
     g_autoptr(Suspects) suspects = suspects_new();

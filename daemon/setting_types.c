@@ -176,7 +176,8 @@ char *setting_spell_phrase(const char *text)
     /* An open bracket must not take in the phrase that follows it in a list. */
     g_autofree char *listed = g_strconcat(phrase->str, ",)", NULL);
     g_auto(GStrv) items = split(BETWEEN_PHRASES, listed);
-    if (strpbrk(phrase->str, "\"'") || g_strcmp0(items[0], phrase->str) != 0) {
+    if (strchr(phrase->str, '"') || phrase->str[0] == '\'' ||
+        g_strcmp0(items[0], phrase->str) != 0) {
         g_string_replace(phrase, "\"", "\"\"", 0);
         /* Without the comma, the quotes could be taken for those around a whole value. */
         g_string_append(g_string_prepend_c(phrase, '"'), "\",");

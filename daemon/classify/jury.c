@@ -6,10 +6,7 @@
 #include "daemon/classify/targets.h"
 #include "daemon/math/parallel.h"
 
-/* A model starts from the share of robots in its sample. Where they are rare it would then accuse
- * nobody, and where they are most, everybody; so it is made to start from within these bounds. */
 #define LEAST_PRIOR 0.2
-#define MOST_PRIOR 0.5
 
 typedef struct {
     Model *model;      /* NULL when no other part has a person to compare with */
@@ -25,6 +22,7 @@ typedef struct {
     const char *model;
     const Dataset *data;
     const uint32_t *parts;
+    double prior;
     const ClassifyOptions *options;
     uint64_t seed;
     const atomic_bool *stop;
@@ -66,18 +64,28 @@ static void fit_juror(size_t part, unsigned worker G_GNUC_UNUSED, void *context)
     double robots = count_robots(data), people = (double)data->example_count - robots;
     if (robots == 0 || people == 0)
         return;
-    double prior = CLAMP(robots / (double)selection->data->example_count, LEAST_PRIOR, MOST_PRIOR);
+    double prior = selection->prior;
     selection->jury->jurors[part] = (Juror){
         model_fit(selection->model, data, selection->options, selection->seed, selection->stop),
         prior / (1 - prior) * people / robots};
 }
 
-Jury *jury_new(const char *model, const Dataset *data, const uint32_t *parts,
+/* A model starts from the share of robots in its sample. Where they are rare it would then accuse
+ * nobody. Where they are most, a weak model would accuse everybody, so it may start above even
+ * odds only as far as its Gini coefficient earns that. */
+static double choose_prior(const Dataset *data, double roc_area)
+{
+    double share = count_robots(data) / (double)data->example_count;
+    return CLAMP(share, LEAST_PRIOR, MAX(0.5, 2 * roc_area - 1));
+}
+
+Jury *jury_new(const char *model, double roc_area, const Dataset *data, const uint32_t *parts,
                const ClassifyOptions *options, uint64_t seed, const atomic_bool *stop)
 {
     g_autoptr(Jury) jury = g_new0(Jury, 1);
-    parallel_for(JURY_PARTS, fit_juror,
-                 &(Selection){jury, model, data, parts, options, seed, stop});
+    parallel_for(
+        JURY_PARTS, fit_juror,
+        &(Selection){jury, model, data, parts, choose_prior(data, roc_area), options, seed, stop});
     for (size_t part = 0; part < JURY_PARTS && !is_stopped(stop); part++)
         if (jury->jurors[part].model)
             return g_steal_pointer(&jury);

@@ -20,7 +20,7 @@ uint32_t jury_part(const Session *session);
 
 /* As model_fit, and NULL too when all people are in one part. `parts` has the jury_part of each
  * example. */
-Jury *jury_new(const char *model, const Dataset *data, const uint32_t *parts,
+Jury *jury_new(const char *model, double roc_area, const Dataset *data, const uint32_t *parts,
                const ClassifyOptions *options, uint64_t seed, const atomic_bool *stop);
 void jury_free(Jury *jury);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Jury, jury_free)

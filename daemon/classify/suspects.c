@@ -18,7 +18,6 @@
 typedef struct {
     uint64_t origin; /* first, since it is the key */
     Network network;
-    uint64_t agent_hash;
     uint64_t sessions, hits, millionths;
 } Tally;
 
@@ -29,10 +28,11 @@ typedef struct {
     Habits habits;
 } Suspect;
 
-/* All the undeclared sessions of a listed network or agent. */
+/* All the undeclared sessions of a listed network, or of any agent. */
 typedef struct {
     uint64_t key;
     uint64_t sessions;
+    char agent[]; /* in lower case */
 } Reach;
 
 struct Suspects {
@@ -75,15 +75,10 @@ void suspects_free(Suspects *suspects)
     g_free(suspects);
 }
 
-static uint64_t hash_agent(const Session *session)
-{
-    return XXH3_64bits(session->agent, strlen(session->agent));
-}
-
 void suspects_tally(Suspects *suspects, const Session *session, const double *values,
                     double probability)
 {
-    Tally first = {jury_origin(session), session->network, .agent_hash = hash_agent(session)};
+    Tally first = {.origin = jury_origin(session), .network = session->network};
     pthread_mutex_lock(&suspects->lock);
     Tally *tally = g_hash_table_lookup(suspects->tallies, &first);
     if (!tally) {
@@ -117,11 +112,6 @@ static int most_worth_first(const void *first, const void *second)
     return (a->origin > b->origin) - (a->origin < b->origin);
 }
 
-static void watch_reach(GHashTable *reaches, uint64_t key)
-{
-    g_hash_table_add(reaches, g_memdup2(&(Reach){.key = key}, sizeof(Reach)));
-}
-
 bool suspects_choose(Suspects *suspects)
 {
     g_autoptr(GArray) chosen = g_array_new(false, false, sizeof(Tally));
@@ -142,8 +132,8 @@ bool suspects_choose(Suspects *suspects)
         *suspect =
             (Suspect){g_array_index(chosen, Tally, i), .first_day = DAY_MAX, .last_day = DAY_MIN};
         g_hash_table_add(suspects->by_origin, suspect);
-        watch_reach(suspects->networks, suspect->tally.network);
-        watch_reach(suspects->agents, suspect->tally.agent_hash);
+        g_hash_table_add(suspects->networks,
+                         g_memdup2(&(Reach){.key = suspect->tally.network}, sizeof(Reach)));
     }
     return suspects->listed->len > 0;
 }
@@ -151,6 +141,35 @@ bool suspects_choose(Suspects *suspects)
 static Reach *find_reach(GHashTable *reaches, uint64_t key)
 {
     return g_hash_table_lookup(reaches, &key);
+}
+
+static void count_agent(GHashTable *agents, const char *agent)
+{
+    size_t size = strlen(agent) + 1;
+    uint64_t key = XXH3_64bits(agent, size);
+    Reach *reach = find_reach(agents, key);
+    if (!reach) {
+        reach = g_malloc0(sizeof *reach + size);
+        reach->key = key;
+        for (size_t i = 0; i < size; i++)
+            reach->agent[i] = g_ascii_tolower(agent[i]);
+        g_hash_table_add(agents, reach);
+    }
+    reach->sessions++;
+}
+
+/* As bots.agents would match it: a bare "Mozilla/5.0" reaches nearly everyone. */
+static uint64_t sessions_containing(GHashTable *agents, const char *agent)
+{
+    g_autofree char *wanted = g_ascii_strdown(agent, -1);
+    uint64_t sessions = 0;
+    GHashTableIter reaches;
+    g_hash_table_iter_init(&reaches, agents);
+    for (void *item; g_hash_table_iter_next(&reaches, &item, NULL);) {
+        const Reach *reach = item;
+        sessions += strstr(reach->agent, wanted) ? reach->sessions : 0;
+    }
+    return sessions;
 }
 
 static void examine_suspect(Suspect *suspect, const Session *session)
@@ -168,12 +187,10 @@ void suspects_examine(Suspects *suspects, const Session *session)
 {
     Suspect *suspect = g_hash_table_lookup(suspects->by_origin, &(uint64_t){jury_origin(session)});
     Reach *network = find_reach(suspects->networks, session->network);
-    Reach *agent = find_reach(suspects->agents, hash_agent(session));
     pthread_mutex_lock(&suspects->lock);
     if (network)
         network->sessions++;
-    if (agent)
-        agent->sessions++;
+    count_agent(suspects->agents, session->agent);
     if (suspect)
         examine_suspect(suspect, session);
     pthread_mutex_unlock(&suspects->lock);
@@ -193,7 +210,7 @@ static json_t *describe(const Suspects *suspects, const Suspect *suspect, const 
     json_object_set_new(row, "network_sessions",
                         json_integer(find_reach(suspects->networks, tally->network)->sessions));
     json_object_set_new(row, "agent_sessions",
-                        json_integer(find_reach(suspects->agents, tally->agent_hash)->sessions));
+                        json_integer(sessions_containing(suspects->agents, suspect->agent)));
     return row;
 }
 

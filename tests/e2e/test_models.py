@@ -1,14 +1,17 @@
 """The ensemble on logs, through `analyze` and /v1/models."""
+import contextlib
 import random
+import sqlite3
 import time
 
 import pytest
 
-from harness import log_line, wait_until
+from harness import append, log_line, wait_until
 
 MONDAY = 1767571200  # 2026-01-05
 HOUR, DAY = 3600, 86400
-MODELS = ["knn", "bn", "vote:knn+bn", "majority"]
+MODELS = ["tree", "knn", "nb", "bn", "boost", "vote:knn+nb", "vote:knn+bn", "vote:nb+bn",
+          "vote:knn+nb+bn", "stack", "majority"]
 
 
 def visits(count=600, habit=0.9, hours=(9, 15, 20), clients=200, days=12):
@@ -25,12 +28,15 @@ def visits(count=600, habit=0.9, hours=(9, 15, 20), clients=200, days=12):
     return lines
 
 
+def summary_of(api, target="daypart"):
+    return {row["target"]: row for row in api.items("/v1/models")}[target]
+
+
 def train(db, lines, settings=None, **options):
     """What `analyze` prints, the target's summary and its models."""
     db.import_lines(lines, settings=settings)
     printed = db.run("analyze", "--only", "classify", settings=settings, **options).stdout
-    [summary] = db.items("/v1/models")
-    return printed, summary, db.items("/v1/models/daypart")
+    return printed, summary_of(db), db.items("/v1/models/daypart")
 
 
 @pytest.mark.threaded
@@ -40,10 +46,10 @@ def test_a_habit_of_the_morning_is_found(db):
     assert [row["model"] for row in models] == MODELS
     assert (summary["sessions"], summary["folds_by"], summary["reason"]) == (600, "visitor", None)
     assert (summary["from"], summary["to"]) == ("2026-01-05", "2026-01-16")
-    for row in models[:3]:
+    for row in models[:-1]:
         assert row["accuracy"] > 0.85 and row["roc_area"] > 0.85 and row["beats_floor"]
         assert sum(map(sum, row["confusion"])) == 600
-    assert models[3]["kappa"] == 0 and models[3]["accuracy"] == summary["floor_accuracy"]
+    assert models[-1]["kappa"] == 0 and models[-1]["accuracy"] == summary["floor_accuracy"]
     [served] = [row for row in models if row["served"]]
     assert served["roc_area"] == max(row["roc_area"] for row in models) == summary["roc_area"]
     assert f"{served['model']}, is better than the floor" in printed
@@ -99,5 +105,27 @@ def test_the_daemon_retrains_only_when_something_changed(db, tmp_path):
         daemon.wait_status(lambda status: status["last_run"])
         assert daemon.items("/v1/models/daypart") == trained  # build times and all
     with db.serve(log, settings={"classify.neighbors": 3}) as daemon:
-        wait_until(lambda: daemon.items("/v1/models")[0]["neighbors"] == 3)
-        assert daemon.items("/v1/models/daypart")[0]["rmse"] != trained[0]["rmse"]
+        wait_until(lambda: summary_of(daemon)["neighbors"] == 3)
+        assert daemon.items("/v1/models/daypart")[1]["rmse"] != trained[1]["rmse"]
+
+
+@pytest.mark.parametrize("day, sessions", [(11, 600), (12, 601)])
+def test_a_new_day_is_trained_on_and_a_late_line_is_not(db, tmp_path, day, sessions):
+    train(db, visits())
+    log = append(tmp_path / "access.log", [log_line("/late", MONDAY + day * DAY)])
+    with db.serve(log) as daemon:
+        daemon.wait_status(lambda status: status["last_run"] and status["hits"] == 601)
+        assert summary_of(daemon)["sessions"] == sessions
+
+
+def test_a_model_of_other_features_is_trained_again(db, tmp_path):
+    train(db, visits())
+    with contextlib.closing(sqlite3.connect(db.path)) as stored, stored:
+        stored.execute("UPDATE model_reports SET features = 'other', blueprint = x'00',"
+                       " basis = replace(basis, 'hits/0', 'other/0')")
+        stored.execute("DELETE FROM screening")
+    db.run("analyze", "--only", "cluster")  # which would fail if it read a blueprint
+    with db.serve(append(tmp_path / "access.log", "")):
+        with contextlib.closing(sqlite3.connect(db.path)) as stored:
+            wait_until(lambda: not stored.execute(
+                "SELECT * FROM model_reports WHERE features = 'other'").fetchall())
