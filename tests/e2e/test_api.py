@@ -285,7 +285,7 @@ def test_a_cluster_agrees_with_its_members_history_and_subtrees(analysed):
 
 
 def test_models_fill_every_column(analysed):
-    [target] = analysed.items("/v1/models")
+    [target] = [row for row in analysed.items("/v1/models") if row["target"] == "daypart"]
     models = analysed.items(f"/v1/models/{target['target']}")
     assert column(models, "served").count(True) == 1
     assert "majority" in column(models, "model")
