@@ -154,7 +154,7 @@ static PostedSession *build_session(const GArray *hits, const HistoryOptions *op
 {
     const PostedHit *given = (const PostedHit *)hits->data;
     PostedSession *posted = g_new0(PostedSession, 1);
-    names_init(&posted->names, options);
+    names_init(&posted->names, options, NULL);
     posted->requests = g_array_new(false, false, sizeof(Request));
     posted->hits = g_array_new(false, false, sizeof(SessionHit));
     Session *session = &posted->session;

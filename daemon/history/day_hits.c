@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-/* A partition costs about 70 bytes a hit, and 100 more where every URL is new. */
-#define PARTITION_HITS (1u << 20)
+/* A partition costs about 40 bytes a hit, and 100 more where every URL is new. */
+#define PARTITION_HITS CENSUS_CROWD
 
 /* Past this many, the names of earlier days are forgotten. */
 #define KEPT_NAMES (1u << 17)
@@ -62,7 +62,7 @@ void day_hits_init(DayHits *day, const HistoryOptions *options)
     *day = (DayHits){.streams = g_array_new(FALSE, FALSE, sizeof(DayStream)),
                      .visitors = g_array_new(FALSE, FALSE, sizeof(DayVisitor)),
                      .open_blocks = g_ptr_array_new_with_free_func(close_block)};
-    names_init(&day->names, options);
+    names_init(&day->names, options, NULL);
     id_map_init(&day->hashes);
 }
 
@@ -74,27 +74,75 @@ void day_hits_destroy(DayHits *day)
     g_array_unref(day->visitors);
     g_ptr_array_unref(day->open_blocks);
     g_free(day->hits);
-    g_free(day->unsorted);
+    census_free(day->crowd);
     g_free(day->owners);
 }
 
-uint32_t day_hits_partitions(const GArray *blocks)
+static void forget_names(DayHits *day)
+{
+    const HistoryOptions *options = day->names.options;
+    names_destroy(&day->names);
+    names_init(&day->names, options, day->crowd);
+    g_ptr_array_set_size(day->open_blocks, 0);
+}
+
+/* Counts the day's hits by request, or by page. NULL with an error for a damaged block. */
+static Census *take_census(DayHits *day, const GArray *blocks, TimeRange range, bool by_page,
+                           GError **error)
+{
+    Census *census = census_new();
+    for (guint i = 0; i < blocks->len; i++) {
+        g_autoptr(Block) block = block_decode(g_array_index(blocks, StoredBlock, i).data, error);
+        if (!block) {
+            census_free(census);
+            return NULL;
+        }
+        g_autofree uint32_t *hits = g_new0(uint32_t, block->request_count);
+        for (uint32_t row = 0; row < block->hit_count; row++)
+            hits[block->request[row]] +=
+                block->time[row] >= range.first && block->time[row] <= range.last;
+        for (uint32_t r = 0; r < block->request_count; r++) {
+            Span request = block->requests[r];
+            census_add(census,
+                       by_page ? names_page_id(&day->names, request)
+                               : XXH3_64bits(request.data, request.length),
+                       hits[r]);
+        }
+    }
+    return census;
+}
+
+bool day_hits_begin(DayHits *day, const GArray *blocks, TimeRange range, uint32_t *partitions,
+                    GError **error)
 {
     uint64_t hits = 0;
     for (guint i = 0; i < blocks->len; i++)
         hits += g_array_index(blocks, StoredBlock, i).hit_count;
-    return (uint32_t)(hits / PARTITION_HITS + 1);
+    *partitions = (uint32_t)(hits / PARTITION_HITS + 1);
+
+    bool was_crowded = day->crowd != NULL, crowded = false;
+    g_clear_pointer(&day->crowd, census_free);
+    if (hits > CENSUS_CROWD) {
+        Census *requests = take_census(day, blocks, range, false, error);
+        if (!requests)
+            return false;
+        crowded = census_finish(requests);
+        census_free(requests);
+    }
+    if (crowded && (day->crowd = take_census(day, blocks, range, true, error)))
+        census_finish(day->crowd);
+    if (crowded || was_crowded)
+        forget_names(day);
+    return !crowded || day->crowd;
 }
 
 static void reserve(DayHits *day, size_t more)
 {
     if (day->count + more <= day->capacity)
         return;
-    day->capacity = day->count + more + day->count / 4;
-    day->unsorted = g_renew(SessionHit, day->unsorted, day->capacity);
+    day->capacity = day->count + more + day->count / 8;
+    day->hits = g_renew(SessionHit, day->hits, day->capacity);
     day->owners = g_renew(uint32_t, day->owners, day->capacity);
-    g_free(day->hits);
-    day->hits = g_new(SessionHit, day->capacity);
 }
 
 static uint32_t add_visitor(DayHits *day, OpenBlock *open, const Visitor *visitor)
@@ -125,7 +173,7 @@ static void add_hit(DayHits *day, OpenBlock *open, uint32_t row, SessionHit hit,
     hit.status = block->status[row];
     hit.page_view =
         request_is_page_view(&g_array_index(day->names.described, Request, *request), hit.status);
-    day->unsorted[day->count] = hit;
+    day->hits[day->count] = hit;
     day->owners[day->count++] = visitor;
     g_array_index(day->visitors, DayVisitor, visitor).end++;
 }
@@ -184,6 +232,23 @@ static void sort_by_time(SessionHit *hits, size_t count)
     }
 }
 
+/* In place, cycle by cycle: one visitor with millions of hits cannot be partitioned. */
+static void move_to_places(SessionHit *hits, uint32_t *places, size_t count)
+{
+    for (uint32_t start = 0; start < count; start++) {
+        SessionHit carried = hits[start];
+        for (uint32_t place = places[start]; place != start;) {
+            SessionHit displaced = hits[place];
+            hits[place] = carried;
+            carried = displaced;
+            uint32_t next = places[place];
+            places[place] = place;
+            place = next;
+        }
+        hits[start] = carried;
+    }
+}
+
 /* A counting sort: each visitor's `end` comes in as its number of hits. */
 static void group_by_visitor(DayHits *day)
 {
@@ -195,7 +260,8 @@ static void group_by_visitor(DayHits *day)
         start += count;
     }
     for (size_t i = 0; i < day->count; i++)
-        day->hits[visitors[day->owners[i]].end++] = day->unsorted[i];
+        day->owners[i] = visitors[day->owners[i]].end++;
+    move_to_places(day->hits, day->owners, day->count);
     for (guint i = 0; i < day->visitors->len; i++) {
         size_t count;
         SessionHit *hits = day_hits_of(day, i, &count);
@@ -205,12 +271,8 @@ static void group_by_visitor(DayHits *day)
 
 static void empty(DayHits *day)
 {
-    if (names_count(&day->names) > KEPT_NAMES) {
-        const HistoryOptions *options = day->names.options;
-        names_destroy(&day->names);
-        names_init(&day->names, options);
-        g_ptr_array_set_size(day->open_blocks, 0);
-    }
+    if (names_count(&day->names) > KEPT_NAMES)
+        forget_names(day);
     g_array_set_size(day->streams, 0);
     g_array_set_size(day->visitors, 0);
     id_map_clear(&day->hashes);

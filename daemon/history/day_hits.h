@@ -27,16 +27,18 @@ typedef struct {
 
     size_t count;
     size_t capacity;
-    SessionHit *unsorted;
-    uint32_t *owners; /* the visitor of each unsorted hit */
+    uint32_t *owners; /* the visitor of each hit, until they are grouped */
+    Census *crowd;
     GPtrArray *open_blocks;
 } DayHits;
 
 void day_hits_init(DayHits *day, const HistoryOptions *options);
 void day_hits_destroy(DayHits *day);
 
-/* Into how many partitions a day with these StoredBlocks must be cut to fit in memory. */
-uint32_t day_hits_partitions(const GArray *blocks);
+/* Readies it for a day with these StoredBlocks, and says into how many partitions that must be cut
+ * to fit in memory. */
+bool day_hits_begin(DayHits *day, const GArray *blocks, TimeRange range, uint32_t *partitions,
+                    GError **error);
 
 /* Loads the hits in `range` of the visitors that fall in one partition. Numbers from an earlier
  * load mean nothing afterwards. */

@@ -7,9 +7,17 @@
 
 #define TEXT_CHUNK 16384
 
-void names_init(Names *names, const HistoryOptions *options)
+/* What the rare pages of a crowded day are called. */
+#define RARE_PAGE "/(other)"
+
+/* On a crowded day, requests for one page share their entries. This much of a request's hash still
+ * tells twins from other hits. */
+#define VARIETY_BITS 12
+
+void names_init(Names *names, const HistoryOptions *options, const Census *crowd)
 {
     *names = (Names){.options = options,
+                     .crowd = crowd,
                      .described = g_array_new(FALSE, FALSE, sizeof(Request)),
                      .referrer_texts = g_ptr_array_new(),
                      .claims = g_array_new(FALSE, FALSE, sizeof(Claim)),
@@ -37,28 +45,69 @@ size_t names_count(const Names *names)
     return (size_t)names->requests.count + names->referrers.count + names->agents.count;
 }
 
-Request names_describe(Names *names, Span method, Span host, Span path)
+/* The page lies in `path`, or in the scratch text. */
+static Request describe(Names *names, Span method, Span host, Span path)
 {
     GString *scratch = g_string_truncate(names->scratch, 0);
     g_string_append_len(scratch, method.data, (gssize)method.length);
     Request request = {.method = g_string_chunk_insert_const(names->text, scratch->str)};
     request.kind = page_of_request(names->options, request.method, host, path, scratch);
     /* Most pages are stored just as they are named, with a NUL after them. */
-    request.page = span_equal(path, (Span){scratch->str, scratch->len})
-                       ? path.data
-                       : g_string_chunk_insert(names->text, scratch->str);
+    request.page = span_equal(path, (Span){scratch->str, scratch->len}) ? path.data : scratch->str;
     request.page_id = page_hash(request.page);
     request.robots_txt = strcmp(page_path(request.page), "/robots.txt") == 0;
     return request;
 }
 
+static Request describe_stored(Names *names, Span stored)
+{
+    Span method, host, path;
+    block_split_request(stored, &method, &host, &path);
+    return describe(names, method, host, path);
+}
+
+static Request keep_page(Names *names, Request request)
+{
+    if (request.page == names->scratch->str)
+        request.page = g_string_chunk_insert(names->text, request.page);
+    return request;
+}
+
+Request names_describe(Names *names, Span method, Span host, Span path)
+{
+    return keep_page(names, describe(names, method, host, path));
+}
+
+uint64_t names_page_id(Names *names, Span request)
+{
+    return describe_stored(names, request).page_id;
+}
+
+static uint32_t add_to_crowd(Names *names, Span stored)
+{
+    Request request = describe_stored(names, stored);
+    if (!request.robots_txt && census_is_rare(names->crowd, request.page_id)) {
+        request.page = RARE_PAGE;
+        request.page_id = page_hash(RARE_PAGE);
+    }
+    uint32_t variety = (uint32_t)(XXH3_64bits(stored.data, stored.length) >> (64 - VARIETY_BITS));
+    uint32_t sort = g_str_hash(request.method) * (REQUEST_OTHER + 1) + request.kind;
+    uint32_t number = dictionary_intern_tagged(&names->requests, span_of(request.page),
+                                               sort << VARIETY_BITS | variety);
+    request.page = names->requests.entries[number].data;
+    if (number == names->described->len)
+        g_array_append_val(names->described, request);
+    return number;
+}
+
 uint32_t names_add_request(Names *names, Span request)
 {
+    if (names->crowd)
+        return add_to_crowd(names, request);
     uint32_t number = dictionary_intern(&names->requests, request);
     if (number == names->described->len) {
-        Span method, host, path;
-        block_split_request(names->requests.entries[number], &method, &host, &path);
-        Request described = names_describe(names, method, host, path);
+        Request described =
+            keep_page(names, describe_stored(names, names->requests.entries[number]));
         g_array_append_val(names->described, described);
     }
     return number;

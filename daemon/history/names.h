@@ -2,6 +2,7 @@
  * the page and robot rules applied once to each. */
 #pragma once
 
+#include "daemon/history/census.h"
 #include "daemon/history/options.h"
 #include "store/dictionary.h"
 #include "store/session.h"
@@ -14,6 +15,7 @@ typedef struct {
 
 typedef struct {
     const HistoryOptions *options;
+    const Census *crowd; /* of the pages of a day with too many requests to keep; else NULL */
     Dictionary requests; /* as blocks store them */
     GArray *described;   /* a Request for each */
     Dictionary referrers;
@@ -25,7 +27,7 @@ typedef struct {
     GString *scratch;
 } Names;
 
-void names_init(Names *names, const HistoryOptions *options);
+void names_init(Names *names, const HistoryOptions *options, const Census *crowd);
 void names_destroy(Names *names);
 
 /* How many there are of all kinds. */
@@ -33,6 +35,9 @@ size_t names_count(const Names *names);
 
 /* Applies the page rules. `path` must have a NUL after it, and last as long as the result. */
 Request names_describe(Names *names, Span method, Span host, Span path);
+
+/* The page_hash of a request's page. It keeps nothing. */
+uint64_t names_page_id(Names *names, Span request);
 
 uint32_t names_add_request(Names *names, Span request);
 uint32_t names_add_referrer(Names *names, Span referrer);

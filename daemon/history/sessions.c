@@ -97,9 +97,9 @@ bool session_reader_read(SessionReader *reader, Day day, const GArray *blocks,
                          SessionVisitor *visit, void *context, GError **error)
 {
     TimeRange range = session_reader_day_range(reader, day);
-    uint32_t partitions = day_hits_partitions(blocks);
-    uint32_t loaded = 0;
-    if (!day_hits_load(&reader->day, blocks, range, loaded, partitions, error))
+    uint32_t partitions, loaded = 0;
+    if (!day_hits_begin(&reader->day, blocks, range, &partitions, error) ||
+        !day_hits_load(&reader->day, blocks, range, loaded, partitions, error))
         return false;
 
     /* The evidence must be whole before any hit is dropped. The second round starts at the

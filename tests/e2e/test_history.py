@@ -200,3 +200,16 @@ def test_one_day_of_nasa(db, shared_log):
     db.import_files(shared_log("nasa-one-day"), settings={"history.timezone": "America/New_York"})
     day, = db.items("/v1/days")
     assert (day["hits"], day["sessions"]) == (20000, 1841)
+
+
+def test_on_a_day_of_over_a_million_pages_the_rare_ones_share_a_name(db):
+    line = log_line("/PAGE", START, "CLIENT", agent="Firefox")
+    lines = [line.replace("PAGE", f"x{n}").replace("CLIENT", f"c{n // 1000}")
+             for n in range(1100000)]
+    lines += [line.replace("PAGE", f"order/{n:016x}a").replace("CLIENT", f"buyer{n}")
+              for n in range(50)]
+    db.import_lines(lines)
+    day, = db.items("/v1/days")
+    assert (day["hits"], day["page_views"], day["sessions"]) == (1100050, 1100050, 1150)
+    assert [(pages, sessions) for pages, _, sessions in paths_of(db)] == [
+        (("/(other)",), 1100), (("/order/:id",), 50)]
