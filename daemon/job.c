@@ -54,7 +54,8 @@ bool job_run(Store *writer, const Settings *settings, const JobRequest *request,
     g_auto(Results) results = {0};
     if (!reader || !work_out(&results, reader, settings, request, error))
         return false;
-    if (is_stopped(request->stop) || (!results.clusters && !results.screening->basis))
+    if (!results.screening || is_stopped(request->stop) ||
+        (!results.clusters && !results.screening->basis))
         return true;
     return store_write(writer, STORE_LAZY, publish, &results, error) &&
            (!results.clusters ||

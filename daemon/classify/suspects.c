@@ -95,7 +95,8 @@ void suspects_tally(Suspects *suspects, const Session *session, const double *va
 
 static double probability_of(const Tally *tally)
 {
-    return (double)(tally->millionths / tally->sessions) / MILLION;
+    uint64_t mean = tally->millionths / tally->sessions;
+    return (double)mean / MILLION;
 }
 
 /* The requests that blocking it would spare, by how far it is beyond doubt. */
