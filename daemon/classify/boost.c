@@ -6,16 +6,16 @@
 #include "daemon/classify/learner.h"
 #include "daemon/classify/levels.h"
 
-#define ROUNDS 60
-#define LEARNING_RATE 0.15
-#define DEPTH 6
+#define ROUNDS 80
+#define LEARNING_RATE 0.12
+#define DEPTH 8
 
 /* Added to a leaf's curvature, so that one with little evidence takes a short step. */
-#define RIDGE 5.0
+#define RIDGE 2.0
 
 /* What each side of a split must have, and what the split must gain. */
 #define LEAST_CURVATURE 1.0
-#define LEAST_GAIN 1.0
+#define LEAST_GAIN 0.5
 
 /* Bin 0 holds missing values, and nominal ones that are too rare for a bin of their own. */
 #define NUMERIC_BINS 64

@@ -59,11 +59,20 @@ static Gaussian fit_gaussian(const Levels *levels, size_t label, size_t class_co
     return (Gaussian){mean, fmax(sqrt(squares / MAX(total, 1)), precision / 6)};
 }
 
+/* Summed gap by gap as Weka does: the last bit decides how a value on a half step is rounded. */
+static double mean_gap(const Levels *levels)
+{
+    double gaps = 0;
+    for (size_t level = 1; level < levels->count; level++)
+        gaps += levels->values[level] - levels->values[level - 1];
+    return levels->count > 1 ? gaps / (levels->count - 1) : DEFAULT_PRECISION;
+}
+
 static Estimator fit_estimator(const Training *training, size_t attribute)
 {
     size_t class_count = training->data->class_count;
     g_autoptr(Levels) levels = levels_new(training, attribute);
-    Estimator estimator = {.precision = DEFAULT_PRECISION};
+    Estimator estimator = {0};
     if (!levels->values) {
         estimator.log_shares = g_new(double, levels->count *class_count);
         for (size_t label = 0; label < class_count; label++)
@@ -71,9 +80,7 @@ static Estimator fit_estimator(const Training *training, size_t attribute)
                             estimator.log_shares + label);
         return estimator;
     }
-    size_t last = levels->count - 1;
-    if (levels->count > 1)
-        estimator.precision = (levels->values[last] - levels->values[0]) / last;
+    estimator.precision = mean_gap(levels);
     estimator.gaussians = g_new(Gaussian, class_count);
     for (size_t label = 0; label < class_count; label++)
         estimator.gaussians[label] = fit_gaussian(levels, label, class_count, estimator.precision);

@@ -11,6 +11,10 @@
 /* So few weights are settled by this many examples. */
 #define SAMPLE_LIMIT 4000
 
+/* A group gives the sample its even share, or this many examples if that is more. Its examples are
+ * much alike, and a few busy visitors would otherwise decide the weights. */
+#define LEAST_QUOTA 5
+
 /* Every learner but the floor, for which the intercepts stand. */
 #define INPUT_COUNT PANEL_MAJORITY
 
@@ -30,6 +34,24 @@ static void find_inputs(const double *opinions, size_t class_count, double *inpu
                 log(opinions[learner * class_count + label] + DOUBT);
 }
 
+/* Moves the examples that fit the sample and their group's quota to the front, and counts them. */
+static size_t apply_quotas(const Dataset *data, uint32_t *examples, size_t count)
+{
+    g_autoptr(GHashTable) drawn = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (size_t i = 0; i < count; i++)
+        g_hash_table_insert(drawn, &data->examples[examples[i]].group, NULL);
+    size_t quota = MAX(LEAST_QUOTA, SAMPLE_LIMIT / g_hash_table_size(drawn)), kept = 0;
+    for (size_t i = 0; i < count && kept < SAMPLE_LIMIT; i++) {
+        uint64_t *group = &data->examples[examples[i]].group;
+        size_t earlier = GPOINTER_TO_SIZE(g_hash_table_lookup(drawn, group));
+        if (earlier < quota) {
+            g_hash_table_insert(drawn, group, GSIZE_TO_POINTER(earlier + 1));
+            examples[kept++] = examples[i];
+        }
+    }
+    return kept;
+}
+
 static Dataset *draw_sample(const Dataset *data, const uint8_t *folds, size_t fold, uint64_t seed)
 {
     g_autofree uint32_t *chosen = g_new(uint32_t, data->example_count);
@@ -38,7 +60,7 @@ static Dataset *draw_sample(const Dataset *data, const uint8_t *folds, size_t fo
         if (!folds || folds[i] != fold)
             chosen[count++] = i;
     random_shuffle(&(Random){seed + fold}, chosen, count);
-    return dataset_subset(data, chosen, MIN(count, SAMPLE_LIMIT));
+    return dataset_subset(data, chosen, apply_quotas(data, chosen, count));
 }
 
 /* The regression's inputs for each example, from learners that did not see its group. */

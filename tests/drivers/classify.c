@@ -69,14 +69,21 @@ static json_t *measure(const Dataset *data)
     return report(data, comparison);
 }
 
+/* Each example becomes a group of its own, so that a stack can part them. */
 static Dataset *first_group(const Dataset *data)
 {
-    g_autofree uint32_t *chosen = g_new(uint32_t, data->example_count);
-    size_t count = 0;
-    for (uint32_t i = 0; i < data->example_count; i++)
-        if (data->examples[i].group == 0)
-            chosen[count++] = i;
-    return dataset_subset(data, chosen, count);
+    g_autofree uint32_t *value_counts = g_new(uint32_t, data->attribute_count);
+    for (size_t i = 0; i < data->attribute_count; i++)
+        value_counts[i] = data->attributes[i].value_count;
+    DatasetBuilder *builder =
+        dataset_builder_new(value_counts, data->attribute_count, data->class_count);
+    for (size_t i = 0; i < data->example_count; i++) {
+        const Example *example = &data->examples[i];
+        if (example->group == 0)
+            dataset_builder_add(builder, dataset_pattern(data, example->pattern), example->label,
+                                i);
+    }
+    return dataset_builder_finish(builder);
 }
 
 static json_t *predict(const Dataset *data, const char *name, const ClassifyOptions *options)

@@ -1,12 +1,14 @@
-"""The learners and their measures, against NumPy and scikit-learn."""
+"""The learners and their measures, against NumPy, scikit-learn and Weka."""
 import json
 
 import numpy as np
 import pytest
 from sklearn import metrics
+from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.naive_bayes import CategoricalNB
 
-from harness import driver
+import weka
+from harness import driver, execute
 
 
 def classify(arguments, kinds, values, labels, groups=None):
@@ -18,8 +20,8 @@ def classify(arguments, kinds, values, labels, groups=None):
     return json.loads(driver("classify", *map(str, arguments), stdin=text.encode()))
 
 
-def compare(kinds, values, labels, groups=None, neighbors=1, seed=1):
-    rows = classify(["compare", neighbors, 1, seed], kinds, values, labels, groups)
+def compare(kinds, values, labels, groups=None):
+    rows = classify(["compare", 1, 1, 1], kinds, values, labels, groups)
     return {row["model"]: row for row in rows}
 
 
@@ -102,14 +104,72 @@ def test_measures_agree_with_scikit_learn(classes, levels):
     assert {key: row[key] for key in overall} == pytest.approx(overall, abs=1e-6)
 
 
-def test_the_papers_winning_vote_is_rebuilt_from_its_counts():
-    """Elhebir and Abraham, Tables 4 and 6: 17,133 right of 8,295 and 14,947."""
-    labels = [0] * 8295 + [1] * 14947
-    predicted = [0] * 5057 + [1] * 3238 + [0] * 2871 + [1] * 12076
+@pytest.mark.parametrize("right, forenoons, accuracy, kappa, mcc, forenoon, afternoon", [
+    (16939, 3840, .728810, .3648, .378, [.463, .675, .549], [.876, .746, .806]),
+    (17133, 5057, .737157, .4217, .422, [.610, .638, .623], [.808, .789, .798]),
+    (17036, 5474, .732983, .4270, .428, [.660, .618, .638], [.773, .804, .788]),
+    (17114, 5088, .736339, .4212, .421, [.613, .635, .624], [.805, .789, .797]),
+])
+def test_the_papers_votes_are_rebuilt_from_their_counts(right, forenoons, accuracy, kappa, mcc,
+                                                        forenoon, afternoon):
+    """Elhebir and Abraham, Tables 4 and 6. `forenoons` is how many of the right ones are such."""
+    labels, afternoons = [0] * 8295 + [1] * 14947, right - forenoons
+    predicted = np.repeat([0, 1, 0, 1],
+                          [forenoons, 8295 - forenoons, 14947 - afternoons, afternoons])
     [row] = classify(["metrics"], [0, 0], np.eye(2)[predicted], labels)
-    assert (row["accuracy"], round(row["kappa"], 4)) == (0.737157, 0.4217)
+    assert (row["accuracy"], round(row["kappa"], 4)) == (accuracy, kappa)
     assert [[round(found[key], 3) for key in ("recall", "precision", "f_measure", "mcc")]
-            for found in row["per_class"]] == [[.610, .638, .623, .422], [.808, .789, .798, .422]]
+            for found in row["per_class"]] == [[*forenoon, mcc], [*afternoon, mcc]]
+
+
+def interacting(count, classes):
+    """The class hangs on a product of two numbers and on a name; the other columns are noise."""
+    random = np.random.default_rng(classes)
+    values = np.column_stack([random.normal(size=(count, 4)), random.integers(4, size=count)])
+    signal = values[:, 0] * values[:, 1] + (values[:, 4] == 2) + random.normal(0, 0.4, count)
+    return values, np.digitize(signal, np.quantile(signal, np.arange(1, classes) / classes))
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+def test_boosting_and_the_stack_keep_up_with_scikit_learn(classes):
+    values, labels = interacting(3000, classes)
+    truth = np.eye(classes)[labels[2000:]]
+    peer = HistGradientBoostingClassifier().fit(values[:2000], labels[:2000])
+    expected = metrics.roc_auc_score(truth, peer.predict_proba(values[2000:]))
+    for model in "boost", "stack":
+        found = classify([model, 15, 1], [0, 0, 0, 0, 4], values, labels, [0] * 2000 + [1] * 1000)
+        assert metrics.roc_auc_score(truth, np.reshape(found, truth.shape)) > expected - 0.01, model
+
+
+def test_the_stack_trusts_the_learners_that_are_right():
+    rows = compare([0, 0, 0, 0, 4], *interacting(1000, 2))
+    assert rows["stack"]["rmse"] < rows["boost"]["rmse"] + 0.01 < rows["vote:knn+nb+bn"]["rmse"]
+
+
+def write_arff(path, kinds, values, labels):
+    def names(count):
+        return "{" + ",".join(map(str, range(count))) + "}" if count else "numeric"
+    lines = [f"@attribute a{n} {names(kind)}" for n, kind in enumerate([*kinds, max(labels) + 1])]
+    lines += ["@data", *(",".join(f"{x:g}" for x in [*row, y]) for row, y in zip(values, labels))]
+    path.write_text("\n".join(["@relation r", *lines, ""]).replace("nan", "?"))
+    return path
+
+
+@pytest.mark.skipif(not weka.EXAMPLES.is_dir(), reason=weka.WANTED)
+@pytest.mark.parametrize("missing", [0, 0.1])
+@pytest.mark.parametrize("model, peer", [("tree", "trees.J48"), ("nb", "bayes.NaiveBayes")])
+def test_each_probability_is_wekas(tmp_path, model, peer, missing):
+    kinds, (values, labels) = [0, 0, 0, 0, 4], interacting(900, 3)
+    values = values.round(1)
+    values[np.random.default_rng(1).random(values.shape) < missing] = np.nan
+    text = execute(["java", "-cp", weka.JAR, f"weka.classifiers.{peer}",
+                    "-t", write_arff(tmp_path / "train.arff", kinds, values[:700], labels[:700]),
+                    "-T", write_arff(tmp_path / "test.arff", kinds, values[700:], labels[700:]),
+                    "-p", "0", "-distribution"]).stdout
+    expected = [float(share.strip("*")) for line in text.splitlines() if "*" in line
+                for share in line.split()[-1].split(",")]
+    found = classify([model, 1, 1], kinds, values, labels, [0] * 700 + [1] * 200)
+    assert found == pytest.approx(expected, abs=6e-4)
 
 
 def test_nothing_is_learnt_from_shuffled_labels():

@@ -10,6 +10,9 @@
 #include "daemon/classify/ensemble.h"
 #include "daemon/classify/folds.h"
 #include "daemon/classify/learner.h"
+#include "daemon/classify/logistic.h"
+#include "daemon/classify/model.h"
+#include "daemon/classify/recipe.h"
 #include "daemon/classify/vote.h"
 
 #define NUMERIC 0
@@ -126,6 +129,86 @@ static void a_second_parent_learns_what_the_naive_net_cannot(void **state G_GNUC
     assert_float_equal(predict(&BAYES_NET_LEARNER, data, 2, 1, 1), 10.5 / 11, CLOSE);
 }
 
+static void
+the_tree_cuts_at_a_training_value_and_shares_out_missing_ones(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(Dataset) data = dataset_of(
+        NUMERIC, 2, (Row[]){{{1, 0}, 0, 30}, {{9, 0}, 1, 10}, {{NAN, 0}, 1, 4}, {.copies = 0}});
+    assert_float_equal(predict(&TREE_LEARNER, data, 1, 1, 0), 30.0 / 33, CLOSE);
+    assert_float_equal(predict(&TREE_LEARNER, data, 1, 1.5, 0), 0, CLOSE);
+    assert_float_equal(predict(&TREE_LEARNER, data, 1, NAN, 0), 30.0 / 44, CLOSE);
+}
+
+static void a_value_new_to_the_tree_gets_its_parents_answer(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(Dataset) data =
+        dataset_of(3, 2, (Row[]){{{0, 0}, 0, 30}, {{1, 0}, 1, 10}, {.copies = 0}});
+    assert_float_equal(predict(&TREE_LEARNER, data, 1, 1, 0), 0, CLOSE);
+    assert_float_equal(predict(&TREE_LEARNER, data, 1, 2, 0), 0.75, CLOSE);
+}
+
+static void a_test_that_saves_one_error_is_pruned(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(Dataset) data = dataset_of(
+        2, 2,
+        (Row[]){{{0, 0}, 0, 12}, {{0, 0}, 1, 8}, {{1, 0}, 0, 4}, {{1, 0}, 1, 5}, {.copies = 0}});
+    assert_float_equal(predict(&TREE_LEARNER, data, 1, 1, 0), 16.0 / 29, CLOSE);
+}
+
+static void naive_bayes_adds_one_to_counts_and_skips_missing_values(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(Dataset) data =
+        dataset_of(2, NUMERIC, (Row[]){{{0, 5}, 0, 3}, {{1, 7}, 1, 1}, {.copies = 0}});
+    double first = 4.0 / 6 * 4 / 5, second = 2.0 / 6 * 1 / 3;
+    assert_float_equal(predict(&NAIVE_BAYES_LEARNER, data, 1, 0, NAN), first / (first + second),
+                       CLOSE);
+    assert_float_equal(predict(&NAIVE_BAYES_LEARNER, data, 1, NAN, 1e300), 4.0 / 6, CLOSE);
+}
+
+static void boosting_finds_a_band_and_learns_from_absence(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(Dataset) data = dataset_of(
+        NUMERIC, 2,
+        (Row[]){
+            {{1, 0}, 1, 90}, {{2, 0}, 0, 90}, {{3, 0}, 1, 90}, {{NAN, 0}, 0, 90}, {.copies = 0}});
+    assert_true(predict(&BOOST_LEARNER, data, 1, 2.2, 1) > 0.95);
+    assert_true(predict(&BOOST_LEARNER, data, 1, NAN, 0) > 0.95);
+    assert_true(predict(&BOOST_LEARNER, data, 1, -5, 0) < 0.05);
+    assert_true(predict(&BOOST_LEARNER, data, 1, 50, NAN) < 0.05);
+}
+
+static void the_regression_recovers_log_odds_from_a_bad_guess(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(Dataset) data = dataset_of(2, 2,
+                                         (Row[]){{{0, 0}, 0, 2000},
+                                                 {{0, 0}, 1, 8000},
+                                                 {{1, 0}, 0, 9000},
+                                                 {{1, 0}, 1, 1000},
+                                                 {.copies = 0}});
+    g_autofree double *inputs = g_new0(double, 2 * data->example_count);
+    for (size_t i = 0; i < data->example_count; i++)
+        inputs[2 * i] = dataset_pattern(data, data->examples[i].pattern)[0];
+    double coefficients[] = {-5, 0, 0};
+    logistic_fit(data, inputs, 1, NULL, coefficients);
+    assert_float_equal(coefficients[0], log(36), 0.05);
+    assert_float_equal(coefficients[1] - coefficients[2], log(0.25), 0.05);
+}
+
+static void every_model_can_be_fitted_to_one_example_and_stopped(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(Dataset) data = dataset_of(NUMERIC, 2, (Row[]){{{NAN, 1}, 1, 1}, {.copies = 0}});
+    ClassifyOptions options = {.neighbors = 15, .parents = 2};
+    for (const Recipe *recipe = RECIPES; recipe < RECIPES + RECIPE_COUNT; recipe++) {
+        g_autoptr(Model) model = model_fit(recipe->name, data, &options, 1, NULL);
+        double probabilities[2];
+        model_predict(model, (double[]){3, NAN}, probabilities);
+        assert_true(probabilities[1] > 0.5);
+        assert_true(fabs(probabilities[0] + probabilities[1] - 1) < CLOSE);
+        assert_null(model_fit(recipe->name, data, &options, 1, &(atomic_bool){true}));
+    }
+    assert_null(model_fit("oracle", data, &options, 1, NULL));
+}
+
 static size_t elect(VoteRule rule, const double *members, size_t count)
 {
     double tally[2] = {0};
@@ -167,6 +250,8 @@ static void a_stopped_comparison_gives_nothing(void **state G_GNUC_UNUSED)
     atomic_bool stop = false;
     g_autoptr(Comparison) finished = ensemble_compare(data, &options, 1, &stop);
     assert_string_equal(finished->served->name, "knn");
+    for (size_t i = 0; i < data->example_count; i++)
+        assert_true(finished->probabilities[2 * i + data->examples[i].label] > 0.9);
     stop = true;
     assert_null(ensemble_compare(data, &options, 1, &stop));
 }
@@ -181,6 +266,13 @@ int main(void)
         cmocka_unit_test(numbers_are_cut_only_where_it_pays),
         cmocka_unit_test(the_net_smooths_by_a_half_and_fills_in_the_commonest),
         cmocka_unit_test(a_second_parent_learns_what_the_naive_net_cannot),
+        cmocka_unit_test(the_tree_cuts_at_a_training_value_and_shares_out_missing_ones),
+        cmocka_unit_test(a_value_new_to_the_tree_gets_its_parents_answer),
+        cmocka_unit_test(a_test_that_saves_one_error_is_pruned),
+        cmocka_unit_test(naive_bayes_adds_one_to_counts_and_skips_missing_values),
+        cmocka_unit_test(boosting_finds_a_band_and_learns_from_absence),
+        cmocka_unit_test(the_regression_recovers_log_odds_from_a_bad_guess),
+        cmocka_unit_test(every_model_can_be_fitted_to_one_example_and_stopped),
         cmocka_unit_test(one_sure_member_sways_a_mean_but_not_a_majority),
         cmocka_unit_test(folds_keep_groups_together_and_spread_the_classes),
         cmocka_unit_test(a_stopped_comparison_gives_nothing),
