@@ -1,5 +1,6 @@
 """The ensemble on logs, through `analyze` and /v1/models."""
 import contextlib
+import json
 import random
 import sqlite3
 import time
@@ -129,3 +130,25 @@ def test_a_model_of_other_features_is_trained_again(db, tmp_path):
         with contextlib.closing(sqlite3.connect(db.path)) as stored:
             wait_until(lambda: not stored.execute(
                 "SELECT * FROM model_reports WHERE features = 'other'").fetchall())
+
+
+def test_the_served_model_outlasts_a_restart_and_gives_way_to_the_next(db, tmp_path):
+    def answer(daemon):
+        body = json.dumps({"hits": [{"time": MONDAY, "path": "/news/1", "bytes": 900}]})
+        response = daemon.request("POST", "/v1/classify", body,
+                                  {"Content-Type": "application/json"})
+        assert response.status == 200, response.body
+        return response.json()
+
+    train(db, visits())
+    log = append(tmp_path / "access.log", "")
+    with db.serve(log) as daemon:
+        before = answer(daemon)
+    assert "forenoon" in json.dumps(before)
+    with db.serve(log) as daemon:
+        daemon.wait_status(lambda status: status["last_run"])
+        assert answer(daemon) == before
+        append(log, visits(count=3000, habit=0))
+        daemon.wait_hits(3600)
+        assert daemon.request("POST", "/v1/runs").status == 202
+        wait_until(lambda: answer(daemon) != before)
