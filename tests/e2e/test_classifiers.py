@@ -107,7 +107,7 @@ def test_measures_agree_with_scikit_learn(classes, levels):
 @pytest.mark.parametrize("right, forenoons, accuracy, kappa, mcc, forenoon, afternoon", [
     (16939, 3840, .728810, .3648, .378, [.463, .675, .549], [.876, .746, .806]),
     (17133, 5057, .737157, .4217, .422, [.610, .638, .623], [.808, .789, .798]),
-    (17036, 5474, .732983, .4270, .428, [.660, .618, .638], [.773, .804, .788]),
+    (17036, 5475, .732983, .4270, .428, [.660, .618, .638], [.773, .804, .788]),
     (17114, 5088, .736339, .4212, .421, [.613, .635, .624], [.805, .789, .797]),
 ])
 def test_the_papers_votes_are_rebuilt_from_their_counts(right, forenoons, accuracy, kappa, mcc,
