@@ -243,12 +243,13 @@ static Reach start_tree(const Fitting *fitting, const Training *training, size_t
     Reach all = {.node = add_nodes(fitting->boost, 1), .patterns = patterns};
     for (uint32_t pattern = 0; pattern < training->data->pattern_count; pattern++) {
         double weight = training->weights[pattern];
+        if (weight == 0)
+            continue;
         double against = 1 / (1 + fitting->odds[pattern]), expected = weight * (1 - against);
         fitting->losses[pattern] =
             (Loss){expected - training_counts(training, pattern)[label], expected * against};
         all.loss = plus(all.loss, fitting->losses[pattern]);
-        patterns[all.count] = pattern;
-        all.count += weight > 0;
+        patterns[all.count++] = pattern;
     }
     return all;
 }
@@ -302,9 +303,9 @@ static void *boost_train(const Training *training, const ClassifyOptions *option
     g_autofree uint8_t *bins = g_new(uint8_t, data->pattern_count * boost->width);
     for (size_t pattern = 0; pattern < data->pattern_count; pattern++)
         find_bins(boost, dataset_pattern(data, pattern), bins + pattern * boost->width);
-    g_autofree double *odds = g_new(double, data->pattern_count);
-    g_autofree Loss *losses = g_new(Loss, data->pattern_count);
-    g_autofree Loss *histograms = g_new(Loss, (DEPTH + 1) * bin_total);
+    g_autofree double *odds = g_new0(double, data->pattern_count);
+    g_autofree Loss *losses = g_new0(Loss, data->pattern_count);
+    g_autofree Loss *histograms = g_new0(Loss, (DEPTH + 1) * bin_total);
     Fitting fitting = {boost, bin_total, bins, odds, losses, histograms};
     for (size_t label = 0; label < boost->forest_count; label++)
         boost->forests[label] = fit_forest(&fitting, training, label);
