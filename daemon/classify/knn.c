@@ -104,21 +104,6 @@ static double gap_to_missing(double a, double b)
     return isnan(known) ? 1 : MAX(known, 1 - known);
 }
 
-static double squared_distance(const Knn *knn, const double *a, const double *b)
-{
-    double squared = 0;
-    for (size_t i = 0; i < knn->numeric; i++) {
-        double gap = a[i] - b[i];
-        if (isnan(gap))
-            gap = gap_to_missing(a[i], b[i]);
-        squared += gap * gap;
-    }
-    /* NaN equals nothing, so a missing nominal value differs even from another. */
-    for (size_t i = knn->numeric; i < knn->width; i++)
-        squared += a[i] != b[i];
-    return squared;
-}
-
 typedef struct {
     double squared;
     const uint32_t *counts;
@@ -127,9 +112,29 @@ typedef struct {
 typedef struct {
     const Knn *knn;
     const double *query;
+    const uint32_t *named; /* the nominal axes on which the query has a value */
+    size_t named_count;
     double *nearest;    /* the k smallest squared distances so far, rising */
     GArray *candidates; /* all that were within reach when they were met */
 } Neighbourhood;
+
+static double squared_distance(const Neighbourhood *around, const double *point)
+{
+    const Knn *knn = around->knn;
+    const double *query = around->query;
+    double squared = 0;
+    for (size_t i = 0; i < knn->numeric; i++) {
+        double gap = query[i] - point[i];
+        if (isnan(gap))
+            gap = gap_to_missing(query[i], point[i]);
+        squared += gap * gap;
+    }
+    /* A missing nominal value differs even from another, so sparse rows are quick to compare. */
+    size_t differing = knn->width - knn->numeric;
+    for (size_t i = 0; i < around->named_count; i++)
+        differing -= query[around->named[i]] == point[around->named[i]];
+    return squared + differing;
+}
 
 static double reach(const Neighbourhood *around)
 {
@@ -154,7 +159,7 @@ static float consider(uint32_t point, void *context)
 {
     Neighbourhood *around = context;
     const Knn *knn = around->knn;
-    double squared = squared_distance(knn, around->query, knn->points + point * knn->width);
+    double squared = squared_distance(around, knn->points + point * knn->width);
     if (squared <= reach(around))
         admit(around, (Candidate){squared, knn->counts + point * knn->class_count});
     return reach(around) * (1 + TREE_TOLERANCE) + TREE_TOLERANCE * TREE_TOLERANCE;
@@ -171,7 +176,11 @@ static void knn_predict(const void *model, const double *values, double *probabi
     place(knn, values, query, sketch);
     for (size_t i = 0; i < knn->neighbors; i++)
         nearest[i] = INFINITY;
-    Neighbourhood around = {knn, query, nearest, candidates};
+    g_autofree uint32_t *named = g_new(uint32_t, knn->width);
+    Neighbourhood around = {knn, query, named, 0, nearest, candidates};
+    for (size_t i = knn->numeric; i < knn->width; i++)
+        if (!isnan(query[i]))
+            named[around.named_count++] = i;
     point_tree_search(knn->tree, sketch, consider, &around);
 
     for (size_t label = 0; label < knn->class_count; label++)
