@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "daemon/history/calendar.h"
+#include "store/calendar.h"
 
 #define POSTED_UNKNOWN (-1)
 

@@ -30,7 +30,7 @@ static char *unquote(const char *value)
 static bool put(GHashTable *asked, const char *name, const char *value, bool replace,
                 GError **error)
 {
-    g_autofree char *key = g_strstrip(g_ascii_strdown(name, -1));
+    g_autofree char *key = settings_spell_key(name);
     g_autofree char *text = unquote(value);
     if (!replace && g_hash_table_contains(asked, key)) {
         g_set_error(error, SETTINGS_ERROR, 0, "%s is set twice; put a list's items on one line",

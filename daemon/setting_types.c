@@ -133,6 +133,13 @@ static char **split(const char *separator, const char *text)
 /* Makes a separator of what follows it, except inside double quotes. */
 #define OUTSIDE_QUOTES "\"[^\"]*\"(*SKIP)(*FAIL)|"
 
+static bool read_words(const char *text, const SettingLimits *limits G_GNUC_UNUSED, void *field,
+                       GError **error G_GNUC_UNUSED)
+{
+    *(char ***)field = split(BETWEEN_WORDS, text);
+    return true;
+}
+
 static bool read_files(const char *text, const SettingLimits *limits G_GNUC_UNUSED, void *field,
                        GError **error G_GNUC_UNUSED)
 {
@@ -236,7 +243,7 @@ static bool read_networks(const char *text, const SettingLimits *limits G_GNUC_U
                           GError **error)
 {
     GArray *ranges = *(GArray **)field = g_array_new(FALSE, FALSE, sizeof(AddressRange));
-    g_auto(GStrv) items = split(BETWEEN_WORDS, text);
+    g_auto(GStrv) items = split(BETWEEN_WORDS, g_ascii_strcasecmp(text, "none") == 0 ? "" : text);
     for (char **item = items; *item; item++) {
         AddressRange range;
         if (!address_range_parse(*item, &range))
@@ -269,6 +276,7 @@ const SettingType setting_text = {read_text, g_free};
 const SettingType setting_format = {read_format, g_free};
 const SettingType setting_zone = {read_zone, (GDestroyNotify)calendar_free};
 const SettingType setting_files = {read_files, (GDestroyNotify)g_strfreev};
+const SettingType setting_words = {read_words, (GDestroyNotify)g_strfreev};
 const SettingType setting_extensions = {read_extensions, (GDestroyNotify)g_strfreev};
 const SettingType setting_globs = {read_globs, (GDestroyNotify)g_strfreev};
 const SettingType setting_requests = {read_requests, (GDestroyNotify)g_strfreev};

@@ -26,8 +26,9 @@ extern const SettingType setting_text;     /* char * */
 extern const SettingType setting_format;   /* char *, a log format */
 extern const SettingType setting_zone;     /* Calendar * */
 
-/* Lists. Commas separate their items, and the first four give char **. */
+/* Lists. Commas separate their items, and the first five give char **. */
 extern const SettingType setting_files;
+extern const SettingType setting_words;
 extern const SettingType setting_extensions;
 extern const SettingType setting_globs;
 extern const SettingType setting_requests; /* "METHOD glob" */

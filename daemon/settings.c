@@ -3,177 +3,213 @@
 #include <string.h>
 
 #include "daemon/history/pages.h"
-#include "daemon/setting_types.h"
+#include "daemon/setting_table.h"
 
-#define DEFAULT_ASSETS                                                                             \
-    "css, js, mjs, map, gif, jpg, jpeg, png, webp, avif, svg, ico, bmp, xbm, woff, woff2, ttf, "   \
-    "otf, eot, webmanifest"
-
-#define DEFAULT_IGNORE                                                                             \
-    "/robots.txt, /.well-known/*, "                                                                \
-    "*/feed, */feed/, */feed/atom*, */feed/rss*, */rss, */rss/, *.rss, *.atom, */feed.xml, "       \
-    "*/feed.json, */rss.xml, */atom.xml, */index.xml, "                                            \
-    "*sitemap*.xml, *sitemap*.xml.gz, /sitemap.txt, "                                              \
-    "/health, /healthz, /healthcheck, /health-check, /_health, /livez, /readyz, /ping, "           \
-    "/server-status, /nginx_status, "                                                              \
-    "*/wp-login.php, */wp-admin, */wp-admin/*, */wp-cron.php, */xmlrpc.php, */wp-json, "           \
-    "*/wp-json/*, */wlwmanifest.xml"
-
-typedef struct {
-    const char *key;
-    const SettingType *type;
-    size_t offset;        /* of its field in Settings */
-    const char *fallback; /* NULL leaves a number at 0, for the module to choose */
-    const SettingLimits *limits;
-} Setting;
-
-#define FIELD(member) offsetof(Settings, member)
-
-static const char *const vote_rules[] = {[VOTE_MEAN] = "mean", [VOTE_MAJORITY] = "majority", NULL};
-
-static const Setting table[] = {
-    {"log.paths", &setting_files, FIELD(log_paths), "", NULL},
-    {"log.format", &setting_format, FIELD(parse.format), "auto", NULL},
-
-    {"history.timezone", &setting_zone, FIELD(history.calendar), NULL, NULL},
-    {"history.session_gap", &setting_duration, FIELD(history.session_gap), "30m",
-     &(SettingLimits){.most = 86400}},
-    {"history.window", &setting_integer, FIELD(history.window), "180",
-     &(SettingLimits){1, 3660, NULL}},
-    {"history.min_sessions", &setting_integer, FIELD(history.min_sessions), "20",
-     &(SettingLimits){1, 1e9, NULL}},
-    {"history.max_depth", &setting_integer, FIELD(history.max_depth), "8",
-     &(SettingLimits){1, 64, NULL}},
-    {"history.max_paths", &setting_integer, FIELD(history.max_paths), "50000",
-     &(SettingLimits){1, 1e6, NULL}},
-
-    {"pages.assets", &setting_extensions, FIELD(history.assets), DEFAULT_ASSETS, NULL},
-    {"pages.ignore", &setting_globs, FIELD(history.ignore), DEFAULT_IGNORE, NULL},
-    {"pages.include", &setting_requests, FIELD(history.include), "", NULL},
-    {"pages.rewrite", &setting_rewrites, FIELD(history.rewrites), "", NULL},
-
-    {"bots.agents", &setting_phrases, FIELD(history.bot_agents), "", NULL},
-    {"bots.networks", &setting_networks, FIELD(history.bot_networks), "", NULL},
-
-    {"cluster.method", &setting_choice, FIELD(cluster.method), "trend",
-     &(SettingLimits){.choices = cluster_method_names}},
-    {"cluster.epsilon", &setting_real, FIELD(cluster.epsilon), NULL,
-     &(SettingLimits){1e-6, 1000, NULL}},
-    {"cluster.smoothing", &setting_integer, FIELD(cluster.smoothing), NULL,
-     &(SettingLimits){1, 3660, NULL}},
-    {"cluster.min_points", &setting_integer, FIELD(cluster.min_points), "3",
-     &(SettingLimits){1, 10000, NULL}},
-    {"cluster.period", &setting_choice, FIELD(cluster.period), "day",
-     &(SettingLimits){.choices = cluster_period_names}},
-    {"cluster.beta", &setting_real, FIELD(cluster.beta), "0.8", &(SettingLimits){0, 1, NULL}},
-
-    {"classify.neighbors", &setting_integer, FIELD(classify.neighbors), "15",
-     &(SettingLimits){1, 1000, NULL}},
-    {"classify.parents", &setting_integer, FIELD(classify.parents), "1",
-     &(SettingLimits){1, 8, NULL}},
-    {"classify.vote", &setting_choice, FIELD(classify.vote), "mean",
-     &(SettingLimits){.choices = vote_rules}},
-    {"classify.max_sessions", &setting_integer, FIELD(classify.max_sessions), "50000",
-     &(SettingLimits){1, 1e7, NULL}},
-    {"classify.goal", &setting_globs, FIELD(classify.goal), "", NULL},
-
-    {"schedule.every", &setting_duration, FIELD(schedule_every), "1h",
-     &(SettingLimits){1, 366 * 86400, NULL}},
-    {"api.listen", &setting_text, FIELD(api_listen), "127.0.0.1:8470", NULL},
-};
-
+/* log.paths and log.format describe the files at hand, and not the history. */
 static bool is_remembered(const Setting *setting)
 {
-    return g_str_has_prefix(setting->key, "history.") || g_str_has_prefix(setting->key, "pages.") ||
-           g_str_has_prefix(setting->key, "bots.");
-}
-
-static void *field_of(Settings *settings, const Setting *setting)
-{
-    return (char *)settings + setting->offset;
-}
-
-static void clear_field(Settings *settings, const Setting *setting)
-{
-    void **field = field_of(settings, setting);
-    if (setting->type->free && *field)
-        setting->type->free(*field);
-}
-
-static bool read_field(Settings *settings, const Setting *setting, const char *text, GError **error)
-{
-    if (setting->type->read(text, setting->limits, field_of(settings, setting), error))
-        return true;
-    g_prefix_error(error, "%s: ", setting->key);
+    static const char *const prefixes[] = {"history.",     "pages.",         "bots.",
+                                           "log.timezone", "log.keep_query", "log.trusted_proxies"};
+    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
+        if (g_str_has_prefix(setting->key, prefixes[i]))
+            return true;
     return false;
 }
 
-/* Names the keys of the same section, or else the sections. */
-static void refuse_key(const char *key, GError **error)
+static void *field_at(void *fields, size_t offset)
 {
-    size_t section_length = strcspn(key, ".") + 1;
-    g_autoptr(GString) siblings = g_string_new(NULL);
-    g_autoptr(GString) sections = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(table); i++) {
-        size_t length = strcspn(table[i].key, ".");
-        if (strncmp(table[i].key, key, section_length) == 0)
-            g_string_append_printf(siblings, ", %s", table[i].key + section_length);
-        if (i == 0 || strncmp(table[i].key, table[i - 1].key, length + 1) != 0)
-            g_string_append_printf(sections, ", %.*s", (int)length, table[i].key);
+    return (char *)fields + offset;
+}
+
+static void clear_fields(void *fields, const Setting *table)
+{
+    for (const Setting *setting = table; setting->key; setting++) {
+        void **field = field_at(fields, setting->offset);
+        if (setting->type->free && *field)
+            setting->type->free(*field);
     }
+}
+
+/* An empty text is no value, where the setting can do without one. */
+static bool read_field(void *fields, const Setting *setting, const char *key, const char *text,
+                       GError **error)
+{
+    if ((!*text && !setting->fallback) ||
+        setting->type->read(text, setting->limits, field_at(fields, setting->offset), error))
+        return true;
+    g_prefix_error(error, "%s: ", key);
+    return false;
+}
+
+/* The kind of section of a key such as "site NAME.paths", or NULL. */
+static const NamedSection *named_section_of(const char *key)
+{
+    size_t length = strcspn(key, " .");
+    for (const NamedSection *section = NAMED_SECTIONS; section->word; section++)
+        if (strlen(section->word) == length && g_ascii_strncasecmp(key, section->word, length) == 0)
+            return section;
+    return NULL;
+}
+
+char *settings_spell_key(const char *text)
+{
+    g_autofree char *key = g_strstrip(g_strdup(text));
+    const NamedSection *section = named_section_of(key);
+    char *last_dot = strrchr(key, '.');
+    if (!section || !last_dot || last_dot == key + strlen(section->word))
+        return g_ascii_strdown(key, -1);
+    *last_dot = '\0';
+    char *name = g_strstrip(g_strdelimit(key + strlen(section->word) + 1, "\"", ' '));
+    g_autofree char *own = g_ascii_strdown(last_dot + 1, -1);
+    return g_strdup_printf("%s %s.%s", section->word, name, own);
+}
+
+/* Names the keys of the same section, or else the sections. */
+static bool refuse_key(const char *key, const Setting *table, size_t prefix_length, GError **error)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (const Setting *setting = table; setting->key; setting++)
+        if (strncmp(setting->key, key, prefix_length) == 0)
+            g_string_append_printf(names, ", %s", setting->key + prefix_length);
+    bool known_section = names->len > 0;
+    for (const Setting *setting = table; setting->key && !known_section; setting++) {
+        size_t length = strcspn(setting->key, ".");
+        if (setting == table || strncmp(setting->key, setting[-1].key, length + 1) != 0)
+            g_string_append_printf(names, ", %.*s", (int)length, setting->key);
+    }
+    for (const NamedSection *section = NAMED_SECTIONS; section->word && !known_section; section++)
+        g_string_append_printf(names, ", %s NAME", section->word);
     g_set_error(error, SETTINGS_ERROR, 0, "there is no setting %s; %s%s", key,
-                siblings->len ? "that section has" : "the sections are",
-                (siblings->len ? siblings : sections)->str + 1);
+                known_section ? "that section has" : "the sections are", names->str + 1);
+    return false;
 }
 
 bool settings_check(const char *key, const char *text, GError **error)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(table); i++) {
-        if (strcmp(table[i].key, key) != 0)
-            continue;
-        Settings scratch = {0};
-        bool ok = (!*text && !table[i].fallback) || read_field(&scratch, &table[i], text, error);
-        clear_field(&scratch, &table[i]);
-        return ok;
+    const NamedSection *section =
+        strchr(key, ' ') && strchr(key, '.') ? named_section_of(key) : NULL;
+    const Setting *table = section ? section->settings : SETTINGS;
+    const char *own = section ? strrchr(key, '.') + 1 : key;
+    for (const Setting *setting = table; setting->key; setting++) {
+        if (strcmp(setting->key, own) == 0) {
+            g_autofree void *scratch = g_malloc0(section ? section->size : sizeof(Settings));
+            bool ok = read_field(scratch, setting, key, text, error);
+            clear_fields(scratch, table);
+            return ok;
+        }
     }
-    refuse_key(key, error);
-    return false;
+    return refuse_key(key, table, section ? 0 : strcspn(key, ".") + 1, error);
 }
 
-/* NULL when the setting has no value and needs none. */
-static char *choose_text(const Setting *setting, GHashTable *asked, GHashTable *stored)
+static char *choose_text(const Setting *setting, const char *key, GHashTable *asked,
+                         GHashTable *stored)
 {
-    const char *text = asked ? g_hash_table_lookup(asked, setting->key) : NULL;
+    const char *text = asked ? g_hash_table_lookup(asked, key) : NULL;
     if (!text && stored)
-        text = g_hash_table_lookup(stored, setting->key);
-    if (setting->fallback)
-        return g_strdup(text ? text : setting->fallback);
-    if (text && *text)
-        return g_strdup(text);
-    return setting->offset == FIELD(history.calendar) ? calendar_local_zone() : NULL;
+        text = g_hash_table_lookup(stored, key);
+    if (!text)
+        text = setting->fallback ? setting->fallback : "";
+    return !*text && strcmp(key, "history.timezone") == 0 ? calendar_local_zone() : g_strdup(text);
+}
+
+static bool resolve_fields(Settings *settings, void *fields, const Setting *table,
+                           const char *prefix, GHashTable *asked, GHashTable *stored,
+                           GError **error)
+{
+    for (const Setting *setting = table; setting->key; setting++) {
+        char *key = g_strconcat(prefix, setting->key, NULL);
+        char *text = choose_text(setting, key, asked, stored);
+        g_hash_table_replace(settings->values, key, text);
+        if (!read_field(fields, setting, key, text, error))
+            return false;
+    }
+    return true;
+}
+
+/* Makes a struct for each name that a key of this kind of section has, in order of name. */
+static bool resolve_named(Settings *settings, const NamedSection *section, GHashTable *asked,
+                          GError **error)
+{
+    GPtrArray *all = *(GPtrArray **)field_at(settings, section->offset) = g_ptr_array_new();
+    g_autoptr(GList) keys =
+        asked ? g_list_sort(g_hash_table_get_keys(asked), (GCompareFunc)strcmp) : NULL;
+    for (const GList *item = keys; item; item = item->next) {
+        const char *key = item->data;
+        if (named_section_of(key) != section || g_hash_table_contains(settings->values, key))
+            continue;
+        const char *name = key + strlen(section->word) + 1, *dot = strrchr(key, '.');
+        char **fields = g_malloc0(section->size);
+        g_ptr_array_add(all, fields);
+        *fields = g_strndup(name, (size_t)(dot - name));
+        g_autofree char *prefix = g_strndup(key, (size_t)(dot + 1 - key));
+        if (!resolve_fields(settings, fields, section->settings, prefix, asked, NULL, error))
+            return false;
+    }
+    return true;
+}
+
+static char *fingerprint_of(const Settings *settings, const ParseOptions *options)
+{
+    static const char *const keys[] = {"log.timezone", "log.trusted_proxies", "log.keep_query"};
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "log.format=%s\nsite=%s", options->format,
+                    options->host ? options->host : "");
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        g_string_append_printf(text, "\n%s=%s", keys[i],
+                               (char *)g_hash_table_lookup(settings->values, keys[i]));
+    return g_string_free(text, FALSE);
+}
+
+/* Fills in what follows from other settings. */
+static void derive(Settings *settings)
+{
+    settings->classify.page_matches = page_matches;
+    settings->parse.server_calendar = settings->history.calendar;
+    settings->parse.fingerprint = fingerprint_of(settings, &settings->parse);
+    for (guint i = 0; i < settings->sites->len; i++) {
+        Site *site = settings->sites->pdata[i];
+        for (char *letter = site->name; *letter; letter++)
+            *letter = g_ascii_tolower(*letter);
+        site->parse = settings->parse;
+        site->parse.host = site->name;
+        site->parse.format = site->format ? site->format : settings->parse.format;
+        site->parse.fingerprint = fingerprint_of(settings, &site->parse);
+    }
 }
 
 Settings *settings_resolve(GHashTable *asked, GHashTable *stored, GError **error)
 {
     g_autoptr(Settings) settings = g_new0(Settings, 1);
-    settings->values = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-    for (size_t i = 0; i < G_N_ELEMENTS(table); i++) {
-        char *text = choose_text(&table[i], asked, stored);
-        g_hash_table_insert(settings->values, (char *)table[i].key, text ? text : g_strdup(""));
-        if (text && !read_field(settings, &table[i], text, error))
+    settings->values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    if (!resolve_fields(settings, settings, SETTINGS, "", asked, stored, error))
+        return NULL;
+    for (const NamedSection *section = NAMED_SECTIONS; section->word; section++)
+        if (!resolve_named(settings, section, asked, error))
             return NULL;
-    }
-    settings->classify.page_matches = page_matches;
-    settings->parse.fingerprint = g_strconcat("log.format=", settings->parse.format, NULL);
+    derive(settings);
     return g_steal_pointer(&settings);
+}
+
+static void free_named(GPtrArray *all, const NamedSection *section)
+{
+    for (guint i = 0; all && i < all->len; i++) {
+        char **fields = all->pdata[i];
+        clear_fields(fields, section->settings);
+        g_free(*fields);
+        g_free(fields);
+    }
+    g_clear_pointer(&all, g_ptr_array_unref);
 }
 
 void settings_free(Settings *settings)
 {
     if (!settings)
         return;
-    for (size_t i = 0; i < G_N_ELEMENTS(table); i++)
-        clear_field(settings, &table[i]);
+    for (guint i = 0; settings->sites && i < settings->sites->len; i++)
+        g_free(((Site *)settings->sites->pdata[i])->parse.fingerprint);
+    for (const NamedSection *section = NAMED_SECTIONS; section->word; section++)
+        free_named(*(GPtrArray **)field_at(settings, section->offset), section);
+    clear_fields(settings, SETTINGS);
     g_free(settings->parse.fingerprint);
     g_hash_table_unref(settings->values);
     g_free(settings);
@@ -182,19 +218,18 @@ void settings_free(Settings *settings)
 GHashTable *settings_to_remember(const Settings *settings)
 {
     GHashTable *remembered = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-    for (size_t i = 0; i < G_N_ELEMENTS(table); i++)
-        if (is_remembered(&table[i]))
-            g_hash_table_insert(remembered, (char *)table[i].key,
-                                g_strdup(g_hash_table_lookup(settings->values, table[i].key)));
+    for (const Setting *setting = SETTINGS; setting->key; setting++)
+        if (is_remembered(setting))
+            g_hash_table_insert(remembered, (char *)setting->key,
+                                g_strdup(g_hash_table_lookup(settings->values, setting->key)));
     return remembered;
 }
 
 const char *settings_first_change(const Settings *settings, GHashTable *stored)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(table); i++)
-        if (is_remembered(&table[i]) &&
-            g_strcmp0(g_hash_table_lookup(settings->values, table[i].key),
-                      g_hash_table_lookup(stored, table[i].key)) != 0)
-            return table[i].key;
+    for (const Setting *setting = SETTINGS; setting->key; setting++)
+        if (is_remembered(setting) && g_strcmp0(g_hash_table_lookup(settings->values, setting->key),
+                                                g_hash_table_lookup(stored, setting->key)) != 0)
+            return setting->key;
     return NULL;
 }

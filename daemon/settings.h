@@ -7,17 +7,30 @@
 #include "daemon/history/options.h"
 #include "daemon/ingest/options.h"
 
+/* Logs that carry no host, and the host that they are given. */
+typedef struct {
+    char *name;
+    char **paths; /* files and globs */
+    char *format; /* NULL for log.format */
+    ParseOptions parse;
+} Site;
+
 typedef struct {
     char **log_paths; /* files and globs */
     ParseOptions parse;
+    GPtrArray *sites; /* Site */
     HistoryOptions history;
     ClusterOptions cluster;
     ClassifyOptions classify;
     int64_t schedule_every; /* seconds */
     char *api_listen;       /* ADDRESS:PORT */
+    char *api_token_file;   /* "" for none */
 
     GHashTable *values; /* every key, with the text that it resolved to */
 } Settings;
+
+/* The one spelling of a key: "history.window", "site NAME.paths". The caller frees it. */
+char *settings_spell_key(const char *text);
 
 /* Fails, naming the key, when it is unknown or `text` is no value for it. */
 bool settings_check(const char *key, const char *text, GError **error);

@@ -1,7 +1,7 @@
 /* The settings that shape the history. Read-only, so threads may share them. */
 #pragma once
 
-#include "daemon/history/calendar.h"
+#include "store/calendar.h"
 
 typedef struct {
     Calendar *calendar;

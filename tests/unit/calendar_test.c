@@ -4,7 +4,7 @@
 
 #include <cmocka.h>
 
-#include "daemon/history/calendar.h"
+#include "store/calendar.h"
 
 /* Sao Paulo changed its clocks at midnight, St Johns a minute past it, and Apia skipped a day. */
 static void every_second_lies_in_the_day_that_it_is_given(void **state G_GNUC_UNUSED)

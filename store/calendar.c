@@ -1,4 +1,4 @@
-#include "daemon/history/calendar.h"
+#include "store/calendar.h"
 
 #include <string.h>
 
