@@ -23,6 +23,7 @@ void batch_free(Batch *batch)
     g_clear_pointer(&batch->block, encoded_block_free);
     for (int reason = 0; reason < REJECT_REASON_COUNT; reason++)
         g_free(batch->examples[reason]);
+    g_free(batch->first_format);
     g_free(batch->format);
     g_free(batch);
 }
@@ -41,6 +42,7 @@ void batch_parser_free(BatchParser *parser)
         return;
     for (int reason = 0; reason < REJECT_REASON_COUNT; reason++)
         g_free(parser->batch.examples[reason]);
+    g_free(parser->batch.first_format);
     line_parser_free(parser->lines);
     block_builder_free(parser->builder);
     g_free(parser);
@@ -87,7 +89,8 @@ static inline void take_line(BatchParser *parser, Span line, bool plain)
         return;
     }
     block_builder_add(parser->builder, &hit);
-    parser->batch.parsed++;
+    if (parser->batch.parsed++ == 0)
+        parser->batch.first_format = g_strdup(format->name);
     parser->last_format = format;
 }
 
@@ -124,6 +127,20 @@ void batch_parser_feed(BatchParser *parser, const char *text, size_t length)
         }
         start = stop + 1;
     }
+}
+
+Entry batch_parser_inspect(BatchParser *parser, Span line)
+{
+    line = trim(line.data, line.data + line.length);
+    Entry entry = {.kind = line.length ? ENTRY_REJECTED : ENTRY_BLANK, .reason = REJECT_TOO_LONG};
+    if (line.length == 0 || line.length > LINE_LIMIT)
+        return entry;
+    const Format *format = line_parse(parser->lines, line, false, &entry.hit, &entry.reason);
+    if (format) {
+        entry.kind = ENTRY_HIT;
+        entry.format = format->name;
+    }
+    return entry;
 }
 
 void batch_parser_skip_long_line(BatchParser *parser, Span start)

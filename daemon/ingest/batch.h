@@ -1,8 +1,8 @@
 /* Parses log text into a block of hits, and counts what became of each line. */
 #pragma once
 
+#include "daemon/ingest/entry.h"
 #include "daemon/ingest/options.h"
-#include "daemon/ingest/reject.h"
 #include "store/block.h"
 
 /* A longer line is skipped whole, as REJECT_TOO_LONG. */
@@ -11,12 +11,15 @@
 /* The scanners may read this many bytes past the end of the text that they are given. */
 #define BATCH_PADDING 64
 
-/* What became of a run of lines. Blank lines are not counted: read = parsed + rejected. */
+/* What became of a run of lines. Blank lines are not counted: read = parsed + skipped +
+ * rejected. */
 typedef struct {
     EncodedBlock *block; /* NULL when no line was a hit */
     int64_t parsed;
+    int64_t skipped; /* a server's own messages and header lines; their text is not kept */
     int64_t rejected[REJECT_REASON_COUNT];
     char *examples[REJECT_REASON_COUNT]; /* the first such line, masked; or NULL */
+    char *first_format;                  /* of the first hit; or NULL */
     char *format;                        /* of the last hit; or NULL */
 } Batch;
 
@@ -35,6 +38,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(BatchParser, batch_parser_free)
 /* Parses whole lines; the last may lack its newline. It keeps no pointer into `text`, so a large
  * chunk can be fed in pieces that stay in the cache: at most BLOCK_INPUT_LIMIT per batch. */
 void batch_parser_feed(BatchParser *parser, const char *text, size_t length);
+
+/* Reads one line as batch_parser_feed would, and counts nothing. The line is followed by
+ * BATCH_PADDING readable bytes, and the entry lasts until the parser's next call. */
+Entry batch_parser_inspect(BatchParser *parser, Span line);
 
 /* Counts a line that the reader would not hold in memory; `start` is how it begins. */
 void batch_parser_skip_long_line(BatchParser *parser, Span start);
