@@ -18,6 +18,7 @@ struct Feed {
 typedef struct {
     Feed *feed;
     const FeedRequest *request;
+    const ParseOptions *options;
     FeedResult *result;
     Content *content;
     uint64_t inode;
@@ -40,7 +41,7 @@ typedef enum {
 Feed *feed_new(Store *writer, const ParseOptions *options)
 {
     Feed *feed = g_new(Feed, 1);
-    *feed = (Feed){writer, options, pipeline_new(options, store_visitor_key(writer))};
+    *feed = (Feed){writer, options, pipeline_new(store_visitor_key(writer))};
     return feed;
 }
 
@@ -95,7 +96,7 @@ static FeedCommit prepare_commit(const Reading *reading, const Chunk *chunk, Lin
     bool same_file = request->role != FEED_IMPORTED && before->live_inode == reading->inode;
     FeedCommit commit = {
         .request = request,
-        .parse_settings = reading->feed->options->fingerprint,
+        .parse_settings = reading->options->fingerprint,
         .batch = chunk->batch,
         .earlier_rejects = reading->earlier_rejects,
         .unread_bytes = MAX(input_size(reading->content->input) - chunk->end, 0),
@@ -206,7 +207,7 @@ static bool read_rest(Reading *reading)
 
 static bool check_settings(Reading *reading, const Bookmark *bookmark)
 {
-    const char *settings = reading->feed->options->fingerprint;
+    const char *settings = reading->options->fingerprint;
     g_autofree char *earlier =
         store_bookmark_settings(reading->feed->store, bookmark->id, &reading->error);
     if (earlier && !g_str_equal(earlier, settings))
@@ -241,8 +242,7 @@ static bool save_stamp(Store *store, void *context, GError **error)
 {
     Reading *reading = context;
     reading->bookmark.archive_stamp = reading->archive_stamp;
-    return store_save_bookmark(store, &reading->bookmark, reading->feed->options->fingerprint,
-                               error);
+    return store_save_bookmark(store, &reading->bookmark, reading->options->fingerprint, error);
 }
 
 static bool refuse_without_hits(Reading *reading)
@@ -298,6 +298,8 @@ bool feed_file(Feed *feed, const FeedRequest *request, FeedResult *result, GErro
         return false;
     Reading reading = {
         .feed = feed, .request = request, .result = result, .content = content, .open_line = -1};
+    reading.options = request->options ? request->options : feed->options;
+    pipeline_use(feed->pipeline, reading.options);
     take_hints(&reading);
     bool done = read_content(&reading);
     g_clear_pointer(&reading.earlier_rejects, batch_free);

@@ -17,6 +17,7 @@ typedef enum {
 typedef struct {
     int descriptor; /* borrowed */
     const char *source;
+    const ParseOptions *options; /* they must outlive the feed; NULL for its own */
     FeedRole role;
     bool finished; /* nothing writes to it, so a last line needs no newline */
     int64_t now;

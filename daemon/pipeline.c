@@ -37,18 +37,23 @@ typedef struct {
     Chunk parsed[FILE_BACKLOG]; /* by index modulo the backlog; a free slot has no batch */
 } Run;
 
-Pipeline *pipeline_new(const ParseOptions *options, const VisitorKey *key)
+Pipeline *pipeline_new(const VisitorKey *key)
 {
     Pipeline *pipeline = g_new0(Pipeline, 1);
-    pipeline->options = options;
     pipeline->key = key;
     return pipeline;
 }
 
+void pipeline_use(Pipeline *pipeline, const ParseOptions *options)
+{
+    for (size_t i = 0; options != pipeline->options && i < PARSER_LIMIT; i++)
+        g_clear_pointer(&pipeline->parsers[i], chunk_parser_free);
+    pipeline->options = options;
+}
+
 void pipeline_free(Pipeline *pipeline)
 {
-    for (size_t i = 0; i < PARSER_LIMIT; i++)
-        chunk_parser_free(pipeline->parsers[i]);
+    pipeline_use(pipeline, NULL);
     g_free(pipeline);
 }
 

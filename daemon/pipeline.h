@@ -6,9 +6,12 @@
 /* One caller at a time. It keeps its parsers from one input to the next. */
 typedef struct Pipeline Pipeline;
 
-/* Both must outlive the pipeline. */
-Pipeline *pipeline_new(const ParseOptions *options, const VisitorKey *key);
+/* The key must outlive the pipeline. */
+Pipeline *pipeline_new(const VisitorKey *key);
 void pipeline_free(Pipeline *pipeline);
+
+/* Sets the options of the runs that follow. They must outlive the pipeline. */
+void pipeline_use(Pipeline *pipeline, const ParseOptions *options);
 
 /* Called on any thread, but never on two at once. It borrows the chunk. False ends the run. */
 typedef bool ChunkReceiver(const Chunk *chunk, void *context);

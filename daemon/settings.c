@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "daemon/history/pages.h"
+#include "daemon/ingest/listing.h"
 #include "daemon/setting_table.h"
 
 /* log.paths and log.format describe the files at hand, and not the history. */
@@ -232,4 +233,14 @@ const char *settings_first_change(const Settings *settings, GHashTable *stored)
                                                 g_hash_table_lookup(stored, setting->key)) != 0)
             return setting->key;
     return NULL;
+}
+
+const ParseOptions *settings_parse_options(const Settings *settings, const char *path)
+{
+    for (guint i = 0; i < settings->sites->len; i++) {
+        const Site *site = settings->sites->pdata[i];
+        if (listing_covers(site->paths, path))
+            return &site->parse;
+    }
+    return &settings->parse;
 }

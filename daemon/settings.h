@@ -45,3 +45,6 @@ GHashTable *settings_to_remember(const Settings *settings);
 
 /* The first of those keys that has another value in `stored`, or none there; else NULL. */
 const char *settings_first_change(const Settings *settings, GHashTable *stored);
+
+/* How a file is parsed: as the first site whose paths cover it, else by the log.* keys. */
+const ParseOptions *settings_parse_options(const Settings *settings, const char *path);

@@ -138,3 +138,17 @@ void listing_free(Listing *listing)
     g_hash_table_unref(listing->directories);
     g_free(listing);
 }
+
+bool listing_covers(char *const *patterns, const char *path)
+{
+    g_autoptr(GRegex) rotated_name = g_regex_new(ROTATED_NAME, G_REGEX_RAW, 0, NULL);
+    g_autofree char *file = g_canonicalize_filename(path, NULL);
+    g_autofree char *log = name_part(&(Search){.rotated_name = rotated_name}, file, 1);
+    for (; *patterns; patterns++) {
+        g_autofree char *pattern = g_canonicalize_filename(*patterns, NULL);
+        if (g_str_equal(pattern, file) || g_str_equal(pattern, log) ||
+            fnmatch(pattern, file, FNM_PATHNAME) == 0 || fnmatch(pattern, log, FNM_PATHNAME) == 0)
+            return true;
+    }
+    return false;
+}

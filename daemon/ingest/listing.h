@@ -22,3 +22,6 @@ void listing_free(Listing *listing);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Listing, listing_free)
 
 bool listing_is_glob(const char *pattern);
+
+/* Whether one of the patterns names this file, or the log that it was rotated from. */
+bool listing_covers(char *const *patterns, const char *path);

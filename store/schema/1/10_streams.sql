@@ -40,6 +40,7 @@ CREATE TABLE bookmarks (
     open_line INTEGER,  -- where the last line starts, if it was counted without its newline
     open_outcome TEXT,  -- and what it was counted as
     superseded INTEGER NOT NULL, -- the stream has gone on from here, under another bookmark
+    has_gaps INTEGER NOT NULL DEFAULT 0, -- some of the hits before `position` were forgotten
     live_inode INTEGER NOT NULL,
     archive_stamp INTEGER NOT NULL
 ) STRICT;
