@@ -221,6 +221,16 @@ Block *block_decode(GBytes *data, GError **error)
     return unpacker_close(&unpacker, "hits", &block->text, error) ? g_steal_pointer(&block) : NULL;
 }
 
+void block_move_hit(Block *block, uint32_t from, uint32_t to)
+{
+    block->time[to] = block->time[from];
+    block->bytes[to] = block->bytes[from];
+    block->visitor[to] = block->visitor[from];
+    block->request[to] = block->request[from];
+    block->referrer[to] = block->referrer[from];
+    block->status[to] = block->status[from];
+}
+
 void block_free(Block *block)
 {
     g_free(block->visitors);

@@ -70,6 +70,9 @@ Block *block_decode(GBytes *data, GError **error);
 void block_free(Block *block);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Block, block_free)
 
+/* Copies a hit over another row, to drop hits from a decoded block. */
+void block_move_hit(Block *block, uint32_t from, uint32_t to);
+
 /* Takes apart an entry of Block.requests. */
 void block_split_request(Span request, Span *method, Span *host, Span *path);
 

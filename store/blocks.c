@@ -45,6 +45,14 @@ bool store_add_block(Store *store, int64_t stream, const EncodedBlock *block, GE
     return query_execute(query, error) && insert_block(store, 0, stream, block, error);
 }
 
+bool store_replace_block(Store *store, int64_t id, int64_t stream, const EncodedBlock *block,
+                         GError **error)
+{
+    Query *query = query_open(store, "DELETE FROM blocks WHERE id = ?");
+    query_bind_int(query, id);
+    return query_execute(query, error) && (!block || insert_block(store, id, stream, block, error));
+}
+
 bool store_newest_block(Store *store, int64_t *id, GError **error)
 {
     return connection_ask(store, "SELECT max(id) FROM blocks", id, error);
@@ -53,7 +61,8 @@ bool store_newest_block(Store *store, int64_t *id, GError **error)
 GArray *store_block_ranges(Store *store, int64_t after, int64_t through, GError **error)
 {
     Query *query = query_open(
-        store, "SELECT first_time, last_time FROM block_ranges WHERE block > ? AND block <= ?");
+        store, "SELECT first_time, last_time FROM block_ranges WHERE block > ? AND block <= ? "
+               "UNION ALL SELECT first_time, last_time FROM stale_ranges");
     query_bind_int(query, after);
     query_bind_int(query, through);
     GArray *ranges = g_array_new(FALSE, FALSE, sizeof(TimeRange));

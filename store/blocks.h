@@ -7,10 +7,16 @@
 /* Appends a block to a stream, within store_write. A stream's blocks must come in log order. */
 bool store_add_block(Store *store, int64_t stream, const EncodedBlock *block, GError **error);
 
+/* Gives a block other hits in the same place of its stream, or with NULL deletes it. No day becomes
+ * stale by this. */
+bool store_replace_block(Store *store, int64_t id, int64_t stream, const EncodedBlock *block,
+                         GError **error);
+
 /* The id of the newest block, or 0. Ids only rise. */
 bool store_newest_block(Store *store, int64_t *id, GError **error);
 
-/* The TimeRanges of the blocks with `after` < id <= `through`. */
+/* The TimeRanges of the blocks with `after` < id <= `through`, and those in which hits were
+ * deleted since the last roll-up. */
 GArray *store_block_ranges(Store *store, int64_t after, int64_t through, GError **error);
 
 /* The StoredBlocks with id <= `through` that have hits in `range`, by stream and then in order. */

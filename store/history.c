@@ -32,7 +32,8 @@ bool store_save_history_state(Store *store, const HistoryState *state, GError **
                               state->last_day,       state->path_count,      state->paths_left_out};
     for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
         query_bind_int(query, values[i]);
-    return query_execute(query, error);
+    return query_execute(query, error) &&
+           query_execute(query_open(store, "DELETE FROM stale_ranges"), error);
 }
 
 static GArray *load_days(Store *store, Day first, Day last, int64_t fewest_sessions, GError **error)

@@ -50,6 +50,7 @@ History *store_load_history(Store *store, Day first, Day last, GError **error);
 
 /* The rest is for the roll-up, within store_write. */
 
+/* Nothing is stale afterwards but the blocks past state->rolled_through. */
 bool store_save_history_state(Store *store, const HistoryState *state, GError **error);
 
 /* `sequences` is NULL when the day has no sessions. */

@@ -26,9 +26,8 @@ static bool parse_request(Invocation *invocation, JobRequest *request, Day *sinc
         return invocation_misused(error, "--only must be cluster or classify, not \"%s\"", only);
     if (since_text && !request->cluster)
         return invocation_misused(error, "--since replays the clustering, which --only leaves out");
-    if (since_text && !day_parse(since_text, since))
-        return invocation_misused(error, "--since must be a date such as 2026-01-31, not \"%s\"",
-                                  since_text);
+    if (!invocation_day("--since", since_text, since, error))
+        return false;
     request->since = since_text ? since : NULL;
     return true;
 }

@@ -15,6 +15,13 @@ bool invocation_misused(GError **error, const char *format, ...)
     return false;
 }
 
+bool invocation_day(const char *option, const char *text, Day *day, GError **error)
+{
+    return !text || day_parse(text, day) ||
+           invocation_misused(error, "%s must be a date such as 2026-01-31, not \"%s\"", option,
+                              text);
+}
+
 static bool read_settings(Invocation *invocation, const char *config, char **assignments,
                           GError **error)
 {

@@ -44,8 +44,11 @@ typedef enum {
 
 bool invocation_open(Invocation *invocation, OpenMode mode, GError **error);
 
+/* Reads an option's value as a date. With NULL it leaves `*day` as it is. */
+bool invocation_day(const char *option, const char *text, Day *day, GError **error);
+
 /* Sets an error of wrong usage, and returns false. */
 bool invocation_misused(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 extern const Command command_serve, command_import, command_analyze, command_get, command_export,
-    command_evaluate;
+    command_evaluate, command_forget;

@@ -17,6 +17,12 @@ CREATE TABLE block_ranges (
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX block_ranges_by_time ON block_ranges (first_time, last_time);
 
+-- Where hits were deleted since the last roll-up.
+CREATE TABLE stale_ranges (
+    first_time INTEGER NOT NULL,
+    last_time INTEGER NOT NULL
+) STRICT;
+
 -- The oldest and newest hit of each stream, which the overlap rule needs.
 CREATE TABLE stream_spans (
     stream INTEGER PRIMARY KEY REFERENCES streams ON DELETE CASCADE,
