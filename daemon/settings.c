@@ -167,7 +167,7 @@ static void derive(Settings *settings)
     settings->classify.page_matches = page_matches;
     settings->parse.server_calendar = settings->history.calendar;
     settings->parse.fingerprint = fingerprint_of(settings, &settings->parse);
-    for (guint i = 0; i < settings->sites->len; i++) {
+    for (guint i = 0; settings->sites && i < settings->sites->len; i++) {
         Site *site = settings->sites->pdata[i];
         for (char *letter = site->name; *letter; letter++)
             *letter = g_ascii_tolower(*letter);
