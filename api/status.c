@@ -1,18 +1,15 @@
-#include <inttypes.h>
-
 #include "api/runs.h"
+#include "api/warnings.h"
 #include "store/blocks.h"
 #include "store/sources.h"
 
 #define LISTED_SOURCES 100
 
-/* Scanners leave a few bad lines in any log. More than this share points to another format. */
-#define NOTABLE_REJECT_SHARE 0.01
-
 static const Column line_columns[] = {
     {"read", COLUMN_INTEGER, "Lines read from all sources."},
     {"parsed", COLUMN_INTEGER, "Those that became a hit, before overlap is removed."},
-    {"rejected", COLUMN_INTEGER, "Those that did not."},
+    {"rejected", COLUMN_INTEGER, "Those that could not be parsed."},
+    {"skipped", COLUMN_INTEGER, "Those that tell of no request, such as a server's own messages."},
     {0},
 };
 
@@ -28,7 +25,8 @@ static const Column source_columns[] = {
     {"followed", COLUMN_BOOLEAN, "Whether the daemon that ran last followed it."},
     {"format", COLUMN_TEXT, "The format of its last hit; null before the first."},
     {"parsed", COLUMN_INTEGER, "Its lines that became a hit."},
-    {"rejected", COLUMN_INTEGER, "Its lines that did not."},
+    {"rejected", COLUMN_INTEGER, "Its lines that could not be parsed."},
+    {"skipped", COLUMN_INTEGER, "Its lines that tell of no request."},
     {"lag", COLUMN_INTEGER, "The bytes that were still to be read at read_at."},
     {"read_at", COLUMN_TIME, "When its lines were last stored; null before the first."},
     {"newest_hit", COLUMN_TIME, "The time of its newest hit; null before the first."},
@@ -45,7 +43,7 @@ static const Column window_columns[] = {
 static const Column status_columns[] = {
     {"caught_up", COLUMN_BOOLEAN, "Whether all lines that were there a roll-up ago are counted."},
     {"as_of", COLUMN_TIME, "When the counts were last brought up to date; null before that."},
-    {"lines", COLUMN_OBJECT, "The lines read, parsed and rejected."},
+    {"lines", COLUMN_OBJECT, "The lines read, parsed, rejected and skipped."},
     {"rejects", COLUMN_ARRAY, "The rejected lines by reason, with an example."},
     {"hits", COLUMN_INTEGER, "Hits on all days, after overlap is removed."},
     {"days", COLUMN_INTEGER, "Days with a hit."},
@@ -65,43 +63,42 @@ typedef struct {
     HistoryState history;
     int64_t newest_block;
     Run last_run;
-    int64_t days;
-    int64_t hits;
-    int64_t future_hits;
+    GArray *days; /* DayTotals */
 } Facts;
 
 static void facts_clear(Facts *facts)
 {
     g_clear_pointer(&facts->reading, reading_status_free);
+    g_clear_pointer(&facts->days, g_array_unref);
     run_clear(&facts->last_run);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Facts, facts_clear)
 
-static bool sum_days(const Call *call, Facts *facts, GError **error)
-{
-    g_autoptr(GArray) days = store_load_days(call->store, DAY_MIN, DAY_MAX, error);
-    for (size_t i = 0; days && i < days->len; i++) {
-        const DayTotals *totals = &g_array_index(days, DayTotals, i);
-        facts->days++;
-        facts->hits += totals->hits;
-        facts->future_hits += totals->day > call->today ? totals->hits : 0;
-    }
-    return days != NULL;
-}
-
 static bool load_facts(const Call *call, Facts *facts, GError **error)
 {
     facts->reading = store_reading_status(call->store, LISTED_SOURCES, error);
-    return facts->reading && store_history_state(call->store, &facts->history, error) &&
+    facts->days = facts->reading ? store_load_days(call->store, DAY_MIN, DAY_MAX, error) : NULL;
+    return facts->days && store_history_state(call->store, &facts->history, error) &&
            store_newest_block(call->store, &facts->newest_block, error) &&
-           store_load_run(call->store, RUN_LATEST, &facts->last_run, error) &&
-           sum_days(call, facts, error);
+           store_load_run(call->store, RUN_LATEST, &facts->last_run, error);
+}
+
+static int64_t sum_hits(const GArray *days)
+{
+    int64_t hits = 0;
+    for (size_t i = 0; i < days->len; i++)
+        hits += g_array_index(days, DayTotals, i).hits;
+    return hits;
 }
 
 static json_t *describe_lines(const ReadingStatus *reading)
 {
     Cell row[] = {
-        {.integer = reading->read}, {.integer = reading->parsed}, {.integer = reading->rejected}};
+        {.integer = reading->read},
+        {.integer = reading->parsed},
+        {.integer = reading->rejected},
+        {.integer = reading->skipped},
+    };
     return row_to_json(line_columns, row);
 }
 
@@ -128,6 +125,7 @@ static json_t *describe_sources(const GArray *sources)
             {.text = source->format},
             {.integer = source->parsed},
             {.integer = source->rejected},
+            {.integer = source->skipped},
             {.integer = source->unread_bytes},
             {.integer = source->read_at, .null = !source->read_at},
             {.integer = source->newest_hit, .null = !source->newest_hit},
@@ -144,41 +142,6 @@ static json_t *describe_window(const HistoryState *history)
     return history->has_window ? row_to_json(window_columns, row) : NULL;
 }
 
-G_GNUC_PRINTF(2, 3) static void add_warning(json_t *warnings, const char *format, ...)
-{
-    va_list values;
-    va_start(values, format);
-    g_autofree char *sentence = g_strdup_vprintf(format, values);
-    va_end(values);
-    g_autofree char *printable = row_printable(sentence);
-    json_array_append_new(warnings, json_string(printable));
-}
-
-static json_t *gather_warnings(const Call *call, const Facts *facts)
-{
-    json_t *warnings = json_array();
-    for (size_t i = 0; call->live.warnings && i < call->live.warnings->len; i++)
-        add_warning(warnings, "%s", (const char *)call->live.warnings->pdata[i]);
-    const ReadingStatus *reading = facts->reading;
-    for (size_t i = 0; i < reading->sources->len; i++) {
-        const char *problem = g_array_index(reading->sources, SourceStatus, i).problem;
-        if (problem)
-            add_warning(warnings, "%s", problem);
-    }
-    if ((double)reading->rejected > NOTABLE_REJECT_SHARE * (double)reading->read)
-        add_warning(warnings, "%" PRId64 " of %" PRId64 " lines did not parse; see rejects",
-                    reading->rejected, reading->read);
-    if (facts->future_hits)
-        add_warning(warnings,
-                    "hits dated after today are in no history yet (%" PRId64
-                    " of them); check the web server's clock",
-                    facts->future_hits);
-    if (facts->history.paths_left_out)
-        add_warning(warnings, "history.max_paths leaves out %" PRId64 " of the paths that qualify",
-                    facts->history.paths_left_out);
-    return warnings;
-}
-
 static bool is_caught_up(const Call *call, const Facts *facts)
 {
     return call->context->daemon ? call->live.caught_up
@@ -190,19 +153,22 @@ static bool show_status(Call *call, GError **error)
     g_auto(Facts) facts = {0};
     if (!load_facts(call, &facts, error))
         return false;
+    g_autoptr(json_t) warnings =
+        warnings_gather(call, facts.reading, &facts.history, facts.days, error);
+    if (!warnings)
+        return false;
     g_autoptr(json_t) lines = describe_lines(facts.reading);
     g_autoptr(json_t) rejects = describe_rejects(facts.reading->rejects);
     g_autoptr(json_t) window = describe_window(&facts.history);
     g_autoptr(json_t) sources = describe_sources(facts.reading->sources);
     g_autoptr(json_t) last_run = facts.last_run.id ? runs_to_json(&facts.last_run) : NULL;
-    g_autoptr(json_t) warnings = gather_warnings(call, &facts);
     call_add(call, (Cell[]){
                        {.integer = is_caught_up(call, &facts)},
                        {.integer = facts.history.rolled_at, .null = !facts.history.rolled_at},
                        {.json = lines},
                        {.json = rejects},
-                       {.integer = facts.hits},
-                       {.integer = facts.days},
+                       {.integer = sum_hits(facts.days)},
+                       {.integer = facts.days->len},
                        {.integer = facts.history.path_count},
                        {.integer = facts.history.paths_left_out},
                        {.json = window},

@@ -2,6 +2,8 @@
 
 #include "store/query.h"
 
+#define RECENT_LINES 1000
+
 static void clear_reject_count(void *element)
 {
     RejectCount *count = element;
@@ -14,6 +16,7 @@ static void clear_source_status(void *element)
     SourceStatus *source = element;
     g_free(source->name);
     g_free(source->format);
+    g_free(source->earlier_format);
     g_free(source->problem);
 }
 
@@ -41,11 +44,13 @@ static bool load_line_counts(Store *store, ReadingStatus *status, GError **error
         status->read += lines;
         if (g_str_equal(query_text(query, 0), OUTCOME_PARSED)) {
             status->parsed = lines;
-            continue;
+        } else if (g_str_equal(query_text(query, 0), OUTCOME_SKIPPED)) {
+            status->skipped = lines;
+        } else {
+            RejectCount count = {copy_text(query, 0), lines, copy_text(query, 2)};
+            g_array_append_val(status->rejects, count);
+            status->rejected += lines;
         }
-        RejectCount count = {copy_text(query, 0), lines, copy_text(query, 2)};
-        g_array_append_val(status->rejects, count);
-        status->rejected += lines;
     }
     return query_finish(query, error);
 }
@@ -54,11 +59,10 @@ static bool load_sources(Store *store, size_t limit, ReadingStatus *status, GErr
 {
     Query *query = query_open(
         store, "SELECT name, followed, format, newest_hit, read_at, unread_bytes, problem,"
-               " (SELECT sum(lines) FROM line_counts WHERE source = id AND outcome = ?1),"
-               " (SELECT sum(lines) FROM line_counts WHERE source = id AND outcome <> ?1)"
-               " FROM (SELECT * FROM sources"
-               "  ORDER BY problem IS NULL, followed DESC, newest_hit DESC, name LIMIT ?2)");
-    query_bind_text(query, OUTCOME_PARSED);
+               " parsed, rejected, lines - parsed - rejected, lines - older_lines,"
+               " rejected - older_rejected, earlier_format, format_changed_at"
+               " FROM sources LEFT JOIN line_totals ON source = id"
+               " ORDER BY problem IS NULL, followed DESC, newest_hit DESC, name LIMIT ?");
     query_bind_int(query, (int64_t)limit);
     while (query_next(query)) {
         SourceStatus source = {
@@ -71,6 +75,11 @@ static bool load_sources(Store *store, size_t limit, ReadingStatus *status, GErr
             .problem = copy_text(query, 6),
             .parsed = query_int(query, 7),
             .rejected = query_int(query, 8),
+            .skipped = query_int(query, 9),
+            .recent_lines = query_int(query, 10),
+            .recent_rejected = query_int(query, 11),
+            .earlier_format = copy_text(query, 12),
+            .format_changed_at = query_int(query, 13),
         };
         g_array_append_val(status->sources, source);
     }
@@ -110,9 +119,37 @@ bool store_find_source(Store *store, const char *name, int64_t *source, GError *
     return query_finish(query, error);
 }
 
+static bool note_format_change(Store *store, int64_t source, const SourceProgress *progress,
+                               GError **error)
+{
+    Query *query = query_open(store, "UPDATE sources SET earlier_format = coalesce(?1, format),"
+                                     " format_changed_at = ?2"
+                                     " WHERE id = ?3 AND coalesce(?1, format) <> ?4");
+    query_bind_text(query, progress->other_format);
+    query_bind_int(query, progress->read_at);
+    query_bind_int(query, source);
+    query_bind_text(query, progress->format);
+    return query_execute(query, error);
+}
+
+static bool move_recent_lines(Store *store, int64_t source, GError **error)
+{
+    Query *query = query_open(store, "UPDATE sources SET older_lines = newer_lines,"
+                                     " older_rejected = newer_rejected,"
+                                     " newer_lines = lines, newer_rejected = rejected"
+                                     " FROM (SELECT * FROM line_totals WHERE source = ?1)"
+                                     " WHERE id = ?1 AND lines - newer_lines >= ?2");
+    query_bind_int(query, source);
+    query_bind_int(query, RECENT_LINES);
+    return query_execute(query, error);
+}
+
 bool store_note_progress(Store *store, int64_t source, const SourceProgress *progress,
                          GError **error)
 {
+    if (!note_format_change(store, source, progress, error) ||
+        !move_recent_lines(store, source, error))
+        return false;
     Query *query = query_open(store, "UPDATE sources SET format = coalesce(?, format),"
                                      " newest_hit = max(?, coalesce(newest_hit, 0)),"
                                      " read_at = ?, unread_bytes = ? WHERE id = ?");

@@ -3,8 +3,10 @@
 
 #include "store/store.h"
 
-/* The outcome of a line that became a hit. Any other outcome is the reason for a reject. */
+/* The outcomes of a line that became a hit, and of one that tells of no request. Any other outcome
+ * is the reason for a reject. */
 #define OUTCOME_PARSED "parsed"
+#define OUTCOME_SKIPPED "skipped"
 
 /* All text is valid UTF-8. */
 typedef struct {
@@ -16,6 +18,11 @@ typedef struct {
     int64_t unread_bytes; /* the lag: how much of the file was still to be read then */
     int64_t parsed;
     int64_t rejected;
+    int64_t skipped;
+    int64_t recent_lines; /* about the last thousand, or the last commit if that is more */
+    int64_t recent_rejected;
+    char *earlier_format; /* NULL unless the format has changed */
+    int64_t format_changed_at;
     char *problem; /* one sentence, or NULL */
 } SourceStatus;
 
@@ -26,9 +33,10 @@ typedef struct {
 } RejectCount;
 
 typedef struct {
-    int64_t read; /* parsed + rejected */
+    int64_t read; /* parsed + rejected + skipped */
     int64_t parsed;
     int64_t rejected;
+    int64_t skipped;
     GArray *rejects; /* RejectCount, most lines first */
     int64_t source_count;
     GArray *sources; /* SourceStatus: with a problem, then followed, then by newest hit */
@@ -45,12 +53,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ReadingStatus, reading_status_free)
 bool store_find_source(Store *store, const char *name, int64_t *source, GError **error);
 
 typedef struct {
-    const char *format; /* NULL keeps the last */
+    const char *format;       /* NULL keeps the last */
+    const char *other_format; /* another that the same lines had; or NULL */
     int64_t newest_hit;
     int64_t read_at;
     int64_t unread_bytes;
 } SourceProgress;
 
+/* Call it after the lines are counted. */
 bool store_note_progress(Store *store, int64_t source, const SourceProgress *progress,
                          GError **error);
 

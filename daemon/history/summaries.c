@@ -1,12 +1,18 @@
 #include "daemon/history/summaries.h"
 
-#include "store/tally.h"
+#include "daemon/history/crowd.h"
 
-/* `key` is scratch space, and comes empty. */
-static void add_robot(Tally *tally, const Session *session, GString *key)
+struct Summaries {
+    Tally *tallies[SUMMARY_COUNT];
+    GString *key;          /* scratch space */
+    uint64_t last_visitor; /* that SUMMARY_NETWORKS counted */
+};
+
+static void add_robot(Summaries *summaries, Tally *tally, const Session *session)
 {
     if (!session->bot)
         return;
+    GString *key = g_string_truncate(summaries->key, 0);
     if (session->robot)
         g_string_append(g_string_append_c(g_string_append(key, session->robot->kind), ' '),
                         session->robot->name);
@@ -21,17 +27,23 @@ static void add_robot(Tally *tally, const Session *session, GString *key)
         row[ROBOTS_BYTES] += session->hits[i].bytes;
 }
 
+/* Sessions that only act like robots count: that is how many visitors merged into one look. */
+static void add_network(Summaries *summaries, Tally *tally, const Session *session)
+{
+    if (session->declared || session->page_views == 0)
+        return;
+    crowd_add(tally, session->network, session->visitor != summaries->last_visitor,
+              session->page_views);
+    summaries->last_visitor = session->visitor;
+}
+
 static const struct {
     const char *name;
     size_t width;
-    void (*add)(Tally *tally, const Session *session, GString *key);
+    void (*add)(Summaries *summaries, Tally *tally, const Session *session);
 } table[SUMMARY_COUNT] = {
     [SUMMARY_ROBOTS] = {"robots", ROBOTS_WIDTH, add_robot},
-};
-
-struct Summaries {
-    Tally *tallies[SUMMARY_COUNT];
-    GString *key;
+    [SUMMARY_NETWORKS] = {"networks", CROWD_WIDTH, add_network},
 };
 
 const char *summary_name(Summary summary)
@@ -41,7 +53,7 @@ const char *summary_name(Summary summary)
 
 Summaries *summaries_new(void)
 {
-    Summaries *summaries = g_new(Summaries, 1);
+    Summaries *summaries = g_new0(Summaries, 1);
     for (size_t i = 0; i < SUMMARY_COUNT; i++)
         summaries->tallies[i] = tally_new(table[i].width);
     summaries->key = g_string_new(NULL);
@@ -59,11 +71,13 @@ void summaries_free(Summaries *summaries)
 void summaries_add(Summaries *summaries, const Session *session)
 {
     for (size_t i = 0; i < SUMMARY_COUNT; i++)
-        table[i].add(summaries->tallies[i], session, g_string_truncate(summaries->key, 0));
+        table[i].add(summaries, summaries->tallies[i], session);
 }
 
 void summaries_finish(Summaries *summaries, GBytes *encoded[SUMMARY_COUNT])
 {
+    crowd_trim(summaries->tallies[SUMMARY_NETWORKS]);
+    summaries->last_visitor = 0;
     for (size_t i = 0; i < SUMMARY_COUNT; i++) {
         Tally *tally = summaries->tallies[i];
         encoded[i] = tally->keys.count > 0 ? tally_encode(tally) : NULL;

@@ -6,7 +6,8 @@
 #include "store/session.h"
 
 typedef enum {
-    SUMMARY_ROBOTS, /* by "KIND NAME" */
+    SUMMARY_ROBOTS,   /* by "KIND NAME" */
+    SUMMARY_NETWORKS, /* see crowd.h */
     SUMMARY_COUNT,
 } Summary;
 

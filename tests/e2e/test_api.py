@@ -62,13 +62,13 @@ def analysed(new_db, planted):
 
 def test_status_counts_lines_hits_and_days(site):
     status = site.get("/v1/status")
-    assert status["lines"] == {"read": 23, "parsed": 22, "rejected": 1}
+    assert status["lines"] == {"read": 23, "parsed": 22, "rejected": 1, "skipped": 0}
     assert (status["hits"], status["days"], status["caught_up"]) == (22, 4, True)
     assert column(status["rejects"], "lines") == [1]
     assert [(row["format"], row["lag"]) for row in status["sources"]] == [("combined", 0)]
     assert status["window"]["last_day"] == "2026-01-08"
     assert status["last_run"] is None
-    assert status["warnings"] == ["1 of 23 lines did not parse; see rejects"]
+    assert ["1 of the last 23 lines" in warning for warning in status["warnings"]] == [True]
 
 
 def test_days_include_one_with_only_robots(site):

@@ -4,13 +4,20 @@ CREATE TABLE sources (
     name TEXT NOT NULL UNIQUE,
     followed INTEGER NOT NULL DEFAULT 0, -- by the daemon that ran last
     format TEXT,                         -- of the last hit
+    earlier_format TEXT,                 -- the one before, if it has changed
+    format_changed_at INTEGER,
+    -- Two earlier states of the line counts. Lines since the older one are the recent ones.
+    older_lines INTEGER NOT NULL DEFAULT 0,
+    older_rejected INTEGER NOT NULL DEFAULT 0,
+    newer_lines INTEGER NOT NULL DEFAULT 0,
+    newer_rejected INTEGER NOT NULL DEFAULT 0,
     newest_hit INTEGER,
     read_at INTEGER,
     unread_bytes INTEGER NOT NULL DEFAULT 0,
     problem TEXT
 ) STRICT;
 
--- What became of a source's lines: the outcome is 'parsed' or the reason for a reject.
+-- What became of a source's lines: the outcome is 'parsed', 'skipped' or the reason for a reject.
 CREATE TABLE line_counts (
     source INTEGER NOT NULL REFERENCES sources ON DELETE CASCADE,
     outcome TEXT NOT NULL,
@@ -18,6 +25,12 @@ CREATE TABLE line_counts (
     example TEXT, -- masked
     PRIMARY KEY (source, outcome)
 ) STRICT, WITHOUT ROWID;
+
+CREATE VIEW line_totals AS
+SELECT source, sum(lines) AS lines,
+       sum(lines * (outcome = 'parsed')) AS parsed,
+       sum(lines * (outcome NOT IN ('parsed', 'skipped'))) AS rejected
+FROM line_counts GROUP BY source;
 
 -- Hits that are known to hold no line twice. The roll-up looks for overlap between streams.
 CREATE TABLE streams (

@@ -1,0 +1,101 @@
+#include "daemon/history/crowd.h"
+
+#define FEW_NETWORKS 10
+#define CROWDED_SHARE 0.95
+#define KEPT_NETWORKS 32
+
+/* A proxy merges visitors, down to one where no agent is logged: so either will do. */
+#define ENOUGH_VISITORS 50
+#define ENOUGH_PAGE_VIEWS 1000
+
+#define KEY_DIGITS 16
+
+/* The key of the clients that were logged by name, and of the networks that were trimmed. */
+#define SCATTERED ""
+
+static bool is_ipv4(Network network)
+{
+    return network >> 56 == 4;
+}
+
+static Network widen(Network network)
+{
+    return network & ~(Network)(is_ipv4(network) ? 0xff : 0xffff);
+}
+
+static void add_row(Tally *tally, Span key, const uint64_t *counts)
+{
+    uint64_t *row = tally_row(tally, key);
+    for (size_t i = 0; i < CROWD_WIDTH; i++)
+        row[i] += counts[i];
+}
+
+void crowd_add(Tally *tally, Network network, uint64_t visitors, uint64_t page_views)
+{
+    /* This runs for each session, where printf would show in the time of an import. */
+    char key[KEY_DIGITS];
+    Network rest = widen(network);
+    for (size_t i = KEY_DIGITS; i-- > 0; rest >>= 4)
+        key[i] = "0123456789abcdef"[rest & 15];
+    add_row(tally, network ? (Span){key, KEY_DIGITS} : span_of(SCATTERED),
+            (uint64_t[]){visitors, page_views});
+}
+
+void crowd_trim(Tally *tally)
+{
+    g_autofree uint32_t *order = tally_rank(tally, CROWD_VISITORS);
+    g_autoptr(Tally) kept = tally_new(CROWD_WIDTH);
+    for (size_t i = 0; i < tally->keys.count; i++)
+        add_row(kept, i < KEPT_NETWORKS ? tally->keys.entries[order[i]] : span_of(SCATTERED),
+                tally_row_at(tally, order[i]));
+    tally_clear(tally);
+    for (size_t i = 0; i < kept->keys.count; i++)
+        add_row(tally, kept->keys.entries[i], tally_row_at(kept, i));
+}
+
+static uint64_t sum_column(const Tally *tally, size_t column)
+{
+    uint64_t sum = 0;
+    for (size_t i = 0; i < tally->keys.count; i++)
+        sum += tally_row_at(tally, i)[column];
+    return sum;
+}
+
+bool crowd_can_be_judged(const Tally *tally)
+{
+    return sum_column(tally, CROWD_VISITORS) >= ENOUGH_VISITORS ||
+           sum_column(tally, CROWD_PAGE_VIEWS) >= ENOUGH_PAGE_VIEWS;
+}
+
+static char *describe(const char *busiest_key, size_t networks, double share)
+{
+    Network busiest = g_ascii_strtoull(busiest_key, NULL, 16);
+    char text[NETWORK_TEXT_SIZE];
+    network_format(busiest, text);
+    return g_strdup_printf(
+        "%.0f%% of visitors come from a few addresses, in %zu network%s %.*s/%d; if that is a "
+        "proxy or a CDN, log the X-Forwarded-For header and list the proxies in "
+        "log.trusted_proxies",
+        100 * share, networks, networks == 1 ? ":" : "s such as", (int)strcspn(text, "/"), text,
+        is_ipv4(busiest) ? 16 : 32);
+}
+
+char *crowd_warning(const Tally *tally)
+{
+    if (!crowd_can_be_judged(tally))
+        return NULL;
+    g_autofree uint32_t *order = tally_rank(tally, CROWD_VISITORS);
+    double all = (double)sum_column(tally, CROWD_VISITORS), share = 0;
+    const char *busiest = NULL;
+    for (size_t i = 0, networks = 0; i < tally->keys.count && networks < FEW_NETWORKS; i++) {
+        Span key = tally->keys.entries[order[i]];
+        if (key.length == 0)
+            continue;
+        busiest = busiest ? busiest : key.data;
+        networks++;
+        share += (double)tally_row_at(tally, order[i])[CROWD_VISITORS] / all;
+        if (share >= CROWDED_SHARE)
+            return describe(busiest, networks, share);
+    }
+    return NULL;
+}
