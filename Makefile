@@ -3,6 +3,7 @@
 # make demo    serves a sample site's log that keeps growing
 # make test    runs every test under the sanitizers
 # make lint    checks formatting, compiler warnings, clang-tidy and flake8
+# make fuzz    runs the fuzzers for SECONDS=60; ONLY=lines picks one
 # make bench   times cleopatra beside its peers; ONLY=import picks one job
 
 ifeq ($(MAKELEVEL),0)
@@ -35,6 +36,7 @@ BUILD := build$(if $(VARIANT),/$(VARIANT))
 
 FLAGS_asan := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 FLAGS_tsan := -O1 -fsanitize=thread
+FLAGS_fuzz := $(FLAGS_asan) -fsanitize=fuzzer-no-link
 
 CFLAGS ?= -O2 -g
 LANGUAGE_FLAGS := -std=c11 -pthread -Wall -Wextra

@@ -1,4 +1,4 @@
-# The targets test, lint and bench, as part of the top Makefile.
+# The targets test, lint, fuzz and bench, as part of the top Makefile.
 
 TEST_SOURCES := $(wildcard tests/*/*.c)
 HEADERS := $(wildcard store/*.h daemon/*.h daemon/*/*.h api/*.h tests/*/*.h)
@@ -6,7 +6,7 @@ UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c))
 DRIVERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/drivers/*.c))
 UNIT_RUNS := $(UNIT_TESTS:=.run)
 
-.PHONY: test test-unit test-e2e $(UNIT_RUNS) lint lint-format lint-python bench
+.PHONY: test test-unit test-e2e $(UNIT_RUNS) lint lint-format lint-python fuzz bench
 
 # Unit tests, and the drivers that hand C results to Python oracles.
 $(BUILD)/tests/%: $(BUILD)/objects/tests/%.o $(ARCHIVE)
@@ -44,6 +44,22 @@ $(BUILD)/lint/%.o: %.c .clang-tidy | libraries $(SCHEMAS)
 	@echo "lint $<"
 	@clang-tidy --quiet $< -- $(ALL_CPPFLAGS) $(LANGUAGE_FLAGS) -fno-caret-diagnostics
 	@$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -Werror -g0 -MMD -MP -c -o $@ $<
+
+SECONDS := 60
+FUZZ_NAMES := $(or $(ONLY),$(patsubst tests/fuzz/%_fuzz.c,%,$(wildcard tests/fuzz/*_fuzz.c)))
+FUZZERS := $(FUZZ_NAMES:%=build/fuzz/tests/fuzz/%_fuzz)
+FUZZ_CC ?= clang
+
+$(BUILD)/tests/fuzz/%_fuzz: $(BUILD)/objects/tests/fuzz/%_fuzz.o $(BUILD)/objects/tests/fuzz/fuzz.o \
+		$(ARCHIVE)
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(ALL_LDLIBS)
+
+fuzz: $(BUILD)/cleopatra
+	@ls "$$($(FUZZ_CC) -print-runtime-dir)"/libclang_rt.fuzzer* >/dev/null 2>&1 || \
+		{ echo "libFuzzer is missing; 'apt-get install clang libclang-rt-dev' adds it." >&2; exit 1; }
+	@$(MAKE) --silent VARIANT=fuzz CC="$(FUZZ_CC)" $(FUZZERS)
+	@PYTHONPATH=tests/tools $(PYTHON) tests/fuzz/run.py $< $(SECONDS) $(FUZZERS)
 
 bench: $(BUILD)/cleopatra
 	@PYTHONPATH=tests/tools $(PYTHON) tests/bench/run.py $< $(ONLY)

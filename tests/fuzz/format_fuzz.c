@@ -1,0 +1,20 @@
+/* The input is a value for log.format, and then lines to read with it. */
+#include "tests/fuzz/fuzz.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static Settings *settings;
+    if (!settings)
+        settings = fuzz_settings("log.keep_query=id");
+    Span rest = {(const char *)data, size};
+    g_autofree char *format = fuzz_take_line(&rest);
+    g_autoptr(GError) error = NULL;
+    if (!settings_check("log.format", format, &error)) {
+        g_assert(error && *error->message);
+        return 0;
+    }
+    ParseOptions options = settings->parse;
+    options.format = format;
+    fuzz_check_lines(&options, rest);
+    return 0;
+}
