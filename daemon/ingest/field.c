@@ -14,6 +14,11 @@ static Span between(const char *start, const char *end)
     return (Span){start, end - start};
 }
 
+static char hexadecimal_byte(const char *digits)
+{
+    return (char)(g_ascii_xdigit_value(digits[0]) << 4 | g_ascii_xdigit_value(digits[1]));
+}
+
 /* The byte that the text at *at stands for. A backslash that starts no escape is itself. */
 static char take_unescaped(const char **at, const char *end)
 {
@@ -23,7 +28,7 @@ static char take_unescaped(const char **at, const char *end)
     if (text[1] == 'x' && end - text >= 4 && g_ascii_isxdigit(text[2]) &&
         g_ascii_isxdigit(text[3])) {
         *at = text + 4;
-        return (char)(g_ascii_xdigit_value(text[2]) << 4 | g_ascii_xdigit_value(text[3]));
+        return hexadecimal_byte(text + 2);
     }
     const char *letter = memchr(ESCAPE_LETTERS, text[1], sizeof ESCAPE_LETTERS - 1);
     if (!letter)
@@ -60,15 +65,30 @@ static const char *find_port(const char *start, const char *end)
 Span field_client(Span text)
 {
     const char *start = text.data, *end = start + text.length;
-    const char *comma = memrchr(start, ',', text.length);
-    if (comma)
-        start = comma + 1;
-    while (start < end && *start == ' ')
-        start++;
     if (start < end && *start == '[')
         start++;
     end = scan_any(start, end, ']', '%', '%');
     return between(start, find_port(start, end));
+}
+
+Span field_host(Span text, char out[FIELD_HOST_LIMIT])
+{
+    const char *end = text.data + text.length;
+    bool is_ipv6 = text.length && *text.data == '[';
+    end = is_ipv6 ? MIN(scan_byte(text.data, end, ']') + 1, end) : find_port(text.data, end);
+    size_t length = end - text.data;
+    length -= length && end[-1] == '.';
+    if (length > FIELD_HOST_LIMIT)
+        return span_of("");
+    bool has_name = false; /* "-" and nginx's "_" stand for none */
+    for (size_t i = 0; i < length; i++) {
+        out[i] = g_ascii_tolower(text.data[i]);
+        if (g_ascii_isalnum(out[i]))
+            has_name = true;
+        else if (!strchr(is_ipv6 ? "[:.]" : ".-_*", out[i]))
+            return span_of("");
+    }
+    return (Span){out, has_name ? length : 0};
 }
 
 /* The host part of a URL, with its user name and port. NULL data when there is no scheme. */
@@ -79,6 +99,12 @@ static Span find_authority(Span url)
     if (end - slash < 2 || slash[1] != '/' || (slash > url.data && slash[-1] != ':'))
         return (Span){NULL, 0};
     return between(slash + 2, scan_byte(slash + 2, end, '/'));
+}
+
+Span field_authority(Span url)
+{
+    Span authority = find_authority(url);
+    return authority.data ? authority : (Span){url.data, 0};
 }
 
 /* For a target that is not a plain path. The host in it is the client's claim, and is dropped. */
@@ -93,15 +119,34 @@ static Span path_of_url(Span method, Span target)
     return path.length ? path : span_of("/");
 }
 
+Span field_path(Span method, Span target)
+{
+    Span path =
+        between(target.data, scan_any(target.data, target.data + target.length, '?', '#', '#'));
+    return *path.data == '/' || path.length == 0 ? path : path_of_url(method, path);
+}
+
+static const char *skip_method(const char *start, const char *end)
+{
+    const char *at = start;
+    while (at < end && (g_ascii_isalpha(*at) || (at > start && (*at == '-' || *at == '_'))))
+        at++;
+    return at - start <= METHOD_LIMIT ? at : start;
+}
+
+bool field_is_method(Span text)
+{
+    const char *end = text.data + text.length;
+    return text.length && skip_method(text.data, end) == end;
+}
+
 /* The space after the method, or NULL. */
 static const char *find_method_end(const char *start, const char *end)
 {
     if (G_LIKELY(end - start >= 4 && memcmp(start, "GET ", 4) == 0))
         return start + 3;
-    const char *at = start;
-    while (at < end && (g_ascii_isalpha(*at) || (at > start && (*at == '-' || *at == '_'))))
-        at++;
-    return at > start && at - start <= METHOD_LIMIT && at < end && *at == ' ' ? at : NULL;
+    const char *at = skip_method(start, end);
+    return at > start && at < end && *at == ' ' ? at : NULL;
 }
 
 static inline bool is_protocol(const char *at, const char *end)
@@ -138,6 +183,65 @@ void field_request(Span text, Span *method, Span *path)
     *method = between(text.data, method_end);
     Span target = find_target(method_end, end);
     *path = G_LIKELY(*target.data == '/') ? target : path_of_url(*method, target);
+}
+
+Span field_query(Span text)
+{
+    const char *end = scan_byte(text.data, text.data + text.length, '#');
+    const char *start = MIN(scan_byte(text.data, end, '?') + 1, end);
+    const char *blank = memrchr(start, ' ', end - start);
+    return between(start, blank && is_protocol(blank, end) ? blank : end);
+}
+
+Span field_keep_query(Span path, Span query, const GArray *names, char **scratch)
+{
+    const char *start = *scratch, *end = query.data + query.length;
+    char *out = mempcpy(*scratch, path.data, path.length);
+    char separator = '?';
+    for (guint i = 0; i < names->len; i++) {
+        for (const char *at = query.data, *stop; at < end; at = stop + 1) {
+            stop = scan_near(at, end, '&', '&', '&');
+            Span name = between(at, scan_near(at, stop, '=', '=', '='));
+            if (!span_equal(name, g_array_index(names, Span, i)))
+                continue;
+            *out++ = separator;
+            out = mempcpy(out, at, stop - at);
+            separator = '&';
+        }
+    }
+    *scratch = out;
+    return between(start, out);
+}
+
+/* CloudFront long encoded a blank twice, as %2520. */
+static char take_percent_decoded(const char **at, const char *end)
+{
+    const char *text = (*at)++;
+    if (*text != '%' || end - text < 3 || !g_ascii_isxdigit(text[1]) ||
+        !g_ascii_isxdigit(text[2]) || memcmp(text, "%00", 3) == 0)
+        return *text;
+    bool is_twice = end - text >= 5 && memcmp(text, "%2520", 5) == 0;
+    *at = text + (is_twice ? 5 : 3);
+    return is_twice ? ' ' : hexadecimal_byte(text + 1);
+}
+
+Span field_decode_agent(Span text, bool has_pluses, char **scratch)
+{
+    const char *end = text.data + text.length;
+    char *start = *scratch, *out = start;
+    if (has_pluses) {
+        for (size_t i = 0; i < text.length; i += sizeof(ScanVector)) {
+            ScanVector bytes = scan_load(text.data + i);
+            bytes ^= (ScanVector)(bytes == '+') & ('+' ^ ' ');
+            memcpy(out + i, &bytes, sizeof bytes);
+        }
+        out += text.length;
+    } else {
+        for (const char *at = text.data; at < end;)
+            *out++ = take_percent_decoded(&at, end);
+    }
+    *scratch = out;
+    return between(start, out);
 }
 
 static Span without_user(Span url, char **scratch)

@@ -82,7 +82,7 @@ static const char *read_time(const Line *line, const char *start, const Literal 
                              TimestampCache *cache)
 {
     const char *stop = scan_byte(start, line->end, (char)after->word);
-    return timestamp_parse(cache, (Span){start, stop - start}, &line->hit->time) ? stop : NULL;
+    return timestamp_parse(cache, (Span){start, stop - start}, NULL, &line->hit->time) ? stop : NULL;
 }
 
 static inline bool is_status(const char *at, const char *end)

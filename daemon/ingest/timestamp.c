@@ -1,10 +1,16 @@
 #include "daemon/ingest/timestamp.h"
 
+#include <limits.h>
+#include <time.h>
+
 #include "daemon/ingest/scan.h"
 #include "store/day.h"
 #include "store/hit.h"
 
 #define CLOCK_LENGTH 8
+#define EPOCH_FEWEST_DIGITS 9 /* 1973; a smaller number is more likely something else */
+#define EPOCH_SECONDS_DIGITS 10
+#define EPOCH_MOST_DIGITS 19
 #define JULIAN_1970 719163 /* GDate's number for 1970-01-01 */
 
 static const char *const MONTHS[] = {"jan", "feb", "mar", "apr", "may", "jun",
@@ -48,9 +54,10 @@ static bool take_month(Cursor *cursor, int *month)
 static bool take_date(Cursor *cursor, int64_t *days)
 {
     int year, month, day;
-    bool is_iso = cursor->end - cursor->at > 4 && cursor->at[4] == '-';
-    bool complete = is_iso ? take_number(cursor, 4, 4, &year) && take_word(cursor, "-") &&
-                                 take_number(cursor, 2, 2, &month) && take_word(cursor, "-") &&
+    bool is_iso = cursor->end - cursor->at > 4 && (cursor->at[4] == '-' || cursor->at[4] == '/');
+    const char *dash = is_iso && cursor->at[4] == '/' ? "/" : "-";
+    bool complete = is_iso ? take_number(cursor, 4, 4, &year) && take_word(cursor, dash) &&
+                                 take_number(cursor, 2, 2, &month) && take_word(cursor, dash) &&
                                  take_number(cursor, 2, 2, &day)
                            : take_number(cursor, 1, 2, &day) && take_word(cursor, "/") &&
                                  take_month(cursor, &month) && take_word(cursor, "/") &&
@@ -91,6 +98,11 @@ static bool take_offset(Cursor *cursor, int *seconds_east)
     return hours < 24 && minutes < 60;
 }
 
+static uint64_t bits_below(size_t count)
+{
+    return (UINT64_C(1) << count) - 1;
+}
+
 /* Reads all of a stamp but its clock. A failure leaves the cache as it was. */
 static bool fill_cache(TimestampCache *cache, Span text)
 {
@@ -101,16 +113,26 @@ static bool fill_cache(TimestampCache *cache, Span text)
     size_t clock = cursor.at - text.data;
     cursor.at += CLOCK_LENGTH;
     skip_fraction(&cursor);
-    int seconds_east;
-    if (!take_offset(&cursor, &seconds_east) || cursor.at != cursor.end)
+    size_t digits = clock + CLOCK_LENGTH + 1, digits_end = cursor.at - text.data;
+    int seconds_east = 0;
+    bool has_offset = cursor.at < cursor.end;
+    if ((has_offset && !take_offset(&cursor, &seconds_east)) || cursor.at != cursor.end)
         return false;
 
     memcpy(cache->text, text.data, TIMESTAMP_CACHE_SIZE);
     cache->length = text.length <= TIMESTAMP_CACHE_SIZE ? text.length : 0;
     cache->clock = clock;
-    cache->fixed = ((UINT64_C(1) << cache->length) - 1) & ~(UINT64_C(0xff) << clock);
+    cache->fraction = cache->length ? bits_below(digits_end) & ~bits_below(digits) : 0;
+    cache->fixed = bits_below(cache->length) & ~(UINT64_C(0xff) << clock) & ~cache->fraction;
+    cache->has_offset = has_offset;
     cache->midnight = days * SECONDS_PER_DAY - seconds_east;
     return true;
+}
+
+static uint64_t digit_bits(const char *at)
+{
+    ScanVector bytes = scan_load(at);
+    return scan_bits((ScanVector)((bytes >= '0') & (bytes <= '9')));
 }
 
 static bool is_cached(const TimestampCache *cache, Span text)
@@ -118,6 +140,9 @@ static bool is_cached(const TimestampCache *cache, Span text)
     uint64_t equal =
         scan_bits((ScanVector)(scan_load(text.data) == scan_load(cache->text))) |
         scan_bits((ScanVector)(scan_load(text.data + 16) == scan_load(cache->text + 16))) << 16;
+    if (G_UNLIKELY(cache->fraction) &&
+        cache->fraction & ~(digit_bits(text.data) | digit_bits(text.data + 16) << 16))
+        return false;
     return text.length == cache->length && text.length > 0 && (cache->fixed & ~equal) == 0;
 }
 
@@ -136,11 +161,63 @@ static int read_clock(const char *text)
     return hours * 3600 + minutes * 60 + MIN(seconds, 59);
 }
 
-bool timestamp_parse(TimestampCache *cache, Span text, int64_t *time)
+/* The number of digits tells the unit: each finer one adds three. */
+static bool read_epoch(Span text, int64_t *time)
+{
+    Cursor cursor = {text.data, text.data + text.length};
+    while (cursor.at < cursor.end && scan_is_digit(*cursor.at))
+        cursor.at++;
+    size_t digits = cursor.at - text.data;
+    skip_fraction(&cursor);
+    if (cursor.at != cursor.end || digits < EPOCH_FEWEST_DIGITS || digits > EPOCH_MOST_DIGITS)
+        return false;
+    while (digits > EPOCH_SECONDS_DIGITS)
+        digits -= 3;
+    *time = 0;
+    for (size_t i = 0; i < digits; i++)
+        *time = *time * 10 + (text.data[i] - '0');
+    return digits >= EPOCH_FEWEST_DIGITS;
+}
+
+static int64_t from_local(TimestampCache *cache, const Calendar *zone, int64_t local)
+{
+    int64_t minute = local - local % 60;
+    if (zone != cache->zone || minute != cache->local_minute) {
+        cache->zone = zone;
+        cache->local_minute = minute;
+        cache->zone_shift = calendar_from_local(zone, minute) - minute;
+    }
+    return local + cache->zone_shift;
+}
+
+bool timestamp_parse(TimestampCache *cache, Span text, const Calendar *zone, int64_t *time)
 {
     if (G_UNLIKELY(!is_cached(cache, text)) && !fill_cache(cache, text))
-        return false;
+        return read_epoch(text, time);
     int clock = read_clock(text.data + cache->clock);
     *time = cache->midnight + clock;
+    if (G_UNLIKELY(!cache->has_offset) && zone)
+        *time = from_local(cache, zone, *time);
     return clock >= 0 && *time >= 0 && *time < HIT_TIME_LIMIT;
+}
+
+size_t timestamp_respell(const char *pattern, Span text, char out[TIMESTAMP_SIZE])
+{
+    char stamp[TIMESTAMP_SIZE] = {0}, piece[TIMESTAMP_SIZE];
+    memcpy(stamp, text.data, MIN(text.length, sizeof stamp - 1));
+    struct tm parts = {.tm_gmtoff = LONG_MIN};
+    const char *at = stamp;
+    while (*pattern) {
+        size_t length = strcspn(pattern, TIMESTAMP_FRACTION);
+        g_strlcpy(piece, pattern, MIN(length + 1, sizeof piece));
+        if (!(at = strptime(at, piece, &parts)))
+            return 0;
+        pattern += length;
+        if (*pattern) {
+            pattern++;
+            at += strspn(at, "0123456789");
+        }
+    }
+    const char *spelling = parts.tm_gmtoff == LONG_MIN ? "%F %T" : "%F %T%z";
+    return strftime(out, TIMESTAMP_SIZE, spelling, &parts) ? (size_t)(at - stamp) : 0;
 }

@@ -1,0 +1,202 @@
+#include "daemon/ingest/record.h"
+
+#include "daemon/ingest/field.h"
+#include "daemon/ingest/proxy.h"
+#include "daemon/ingest/scan.h"
+#include "daemon/ingest/timestamp.h"
+
+#define BYTES_DIGITS 18 /* so that a size fits a signed 64-bit number */
+#define STAMP_LIMIT 64
+
+struct RecordReader {
+    const ParseOptions *options;
+    Span default_host;
+    GArray *kept_names; /* Spans, sorted and distinct */
+    TimestampCache time_cache;
+    char stamp[STAMP_LIMIT + SCAN_WIDTH];
+    GString *logged_host; /* the text that `host` was made from */
+    Span host;
+    char host_bytes[FIELD_HOST_LIMIT];
+    char *scratch;
+};
+
+static bool is_absent(Span text)
+{
+    return text.length == 0 || (text.length == 1 && *text.data == '-');
+}
+
+static Span text_or(const Record *record, Field field, const char *otherwise)
+{
+    return record_has(record, field) ? record->texts[field] : span_of(otherwise);
+}
+
+bool record_read_time(RecordReader *reader, const Record *record, int64_t *time)
+{
+    if (!record_has(record, FIELD_TIME) && !record_has(record, FIELD_DATE))
+        return false;
+    Span text = record->texts[record_has(record, FIELD_TIME) ? FIELD_TIME : FIELD_DATE];
+    if (G_UNLIKELY(record_has(record, FIELD_DATE)) && text.length > 2 && text.data[2] == ':') {
+        Span date = record->texts[FIELD_DATE];
+        if (date.length + 1 + text.length > STAMP_LIMIT)
+            return false;
+        char *blank = mempcpy(reader->stamp, date.data, date.length);
+        *blank = ' ';
+        memcpy(blank + 1, text.data, text.length);
+        text = (Span){reader->stamp, date.length + 1 + text.length};
+    }
+    const ParseOptions *options = reader->options;
+    const Calendar *zone =
+        options->calendar || record->is_utc ? options->calendar : options->server_calendar;
+    return timestamp_parse(&reader->time_cache, text, zone, time);
+}
+
+/* Proxies write "-", "-1" or "0" when the client left before there was an answer. */
+static bool read_status(Span text, uint16_t *status)
+{
+    const char *digits = text.data;
+    if (G_LIKELY(text.length == 3 && scan_is_digit(digits[0]) && scan_is_digit(digits[1]) &&
+                 scan_is_digit(digits[2]))) {
+        *status = (digits[0] - '0') * 100 + (digits[1] - '0') * 10 + (digits[2] - '0');
+        return true;
+    }
+    *status = 0;
+    return span_equal(text, span_of("-")) || span_equal(text, span_of("-1")) ||
+           span_equal(text, span_of("0"));
+}
+
+/* HAProxy puts a plus before the size of an answer that is still being sent. */
+static bool read_bytes(Span text, uint64_t *bytes)
+{
+    uint64_t sum = 0;
+    size_t i = text.length > 1 && *text.data == '+';
+    for (; i < text.length && scan_is_digit(text.data[i]); i++)
+        sum = sum * 10 + (text.data[i] - '0');
+    *bytes = sum;
+    return i == text.length ? i <= BYTES_DIGITS : is_absent(text);
+}
+
+static Span read_client(const RecordReader *reader, const Record *record)
+{
+    bool has_peer = record_has(record, FIELD_CLIENT);
+    Span peer = record->texts[has_peer ? FIELD_CLIENT : FIELD_FORWARDED];
+    Span forwarded = has_peer ? text_or(record, FIELD_FORWARDED, "") : span_of("");
+    const char *end = peer.data + peer.length;
+    if (G_LIKELY(is_absent(forwarded) && scan_near(peer.data, end, ':', ',', '%') == end))
+        return peer;
+    return proxy_find_client(reader->options->trusted_proxies,
+                             is_absent(forwarded) ? span_of("") : forwarded, peer);
+}
+
+static Span read_host(RecordReader *reader, const Record *record)
+{
+    if (G_LIKELY(!record_has(record, FIELD_HOST) && !record->host_in_url))
+        return reader->default_host;
+    Span text =
+        record_has(record, FIELD_HOST)
+            ? record->texts[FIELD_HOST]
+            : field_authority(
+                  record->texts[record_has(record, FIELD_REQUEST) ? FIELD_REQUEST : FIELD_TARGET]);
+    if (!span_equal(text, (Span){reader->logged_host->str, reader->logged_host->len})) {
+        g_string_append_len(g_string_truncate(reader->logged_host, 0), text.data, text.length);
+        reader->host = field_host(text, reader->host_bytes);
+    }
+    return reader->host.length ? reader->host : reader->default_host;
+}
+
+static Span find_query(const Record *record)
+{
+    Span query = field_query(
+        record->texts[record_has(record, FIELD_REQUEST) ? FIELD_REQUEST : FIELD_TARGET]);
+    if (query.length || !record_has(record, FIELD_QUERY))
+        return query;
+    query = record->texts[FIELD_QUERY];
+    return query.length && *query.data == '?' ? field_query(query) : query;
+}
+
+static void read_request(const Record *record, Hit *hit)
+{
+    if (G_LIKELY(record_has(record, FIELD_REQUEST))) {
+        field_request(record->texts[FIELD_REQUEST], &hit->method, &hit->path);
+        return;
+    }
+    Span method = text_or(record, FIELD_METHOD, "GET"), target = record->texts[FIELD_TARGET];
+    hit->method = field_is_method(method) ? method : span_of("");
+    hit->path = hit->method.length && !is_absent(target) ? field_path(method, target) : span_of("");
+}
+
+static bool refuse(RejectReason *reason, RejectReason why)
+{
+    *reason = why;
+    return false;
+}
+
+bool record_read_rest(RecordReader *reader, const Record *record, Hit *hit, RejectReason *reason)
+{
+    if (!record_has(record, FIELD_CLIENT) && !record_has(record, FIELD_FORWARDED))
+        return refuse(reason, REJECT_UNKNOWN_FORMAT);
+    if (!record_has(record, FIELD_REQUEST) && !record_has(record, FIELD_TARGET))
+        return refuse(reason, REJECT_BAD_REQUEST);
+    if (!read_status(text_or(record, FIELD_STATUS, "-"), &hit->status))
+        return refuse(reason, REJECT_BAD_STATUS);
+    if (!read_bytes(text_or(record, FIELD_BYTES, "-"), &hit->bytes))
+        return refuse(reason, REJECT_BAD_BYTES);
+
+    char *scratch = reader->scratch;
+    hit->client = read_client(reader, record);
+    hit->host = read_host(reader, record);
+    read_request(record, hit);
+    if (G_UNLIKELY(reader->kept_names->len) && hit->path.length)
+        hit->path = field_keep_query(hit->path, find_query(record), reader->kept_names, &scratch);
+    hit->referrer = record_has(record, FIELD_REFERRER)
+                        ? field_referrer(record->texts[FIELD_REFERRER], &scratch)
+                        : span_of("");
+    hit->agent = text_or(record, FIELD_AGENT, "");
+    if (record_has(record, FIELD_AGENT) && hit->agent.length == 0)
+        hit->agent = span_of("-");
+    return true;
+}
+
+bool record_finish(RecordReader *reader, const Record *record, Hit *hit, RejectReason *reason)
+{
+    return record_read_time(reader, record, &hit->time)
+               ? record_read_rest(reader, record, hit, reason)
+               : refuse(reason, REJECT_BAD_TIME);
+}
+
+static GArray *sort_names(char *const *names)
+{
+    GArray *sorted = g_array_new(false, false, sizeof(Span));
+    for (; names && *names; names++) {
+        guint place = 0;
+        int order = 1;
+        while (place < sorted->len &&
+               (order = strcmp(*names, g_array_index(sorted, Span, place).data)) > 0)
+            place++;
+        Span name = span_of(*names);
+        if (order != 0)
+            g_array_insert_val(sorted, place, name);
+    }
+    return sorted;
+}
+
+RecordReader *record_reader_new(const ParseOptions *options, size_t line_limit)
+{
+    RecordReader *reader = g_new0(RecordReader, 1);
+    reader->options = options;
+    reader->default_host = span_of(options->host ? options->host : "");
+    reader->kept_names = sort_names(options->keep_query);
+    reader->logged_host = g_string_new(NULL);
+    /* Pages that are never used cost no memory. */
+    reader->scratch = g_malloc(FIELD_GROWTH * line_limit + SCAN_WIDTH);
+    return reader;
+}
+
+void record_reader_free(RecordReader *reader)
+{
+    if (!reader)
+        return;
+    g_array_unref(reader->kept_names);
+    g_string_free(reader->logged_host, true);
+    g_free(reader->scratch);
+    g_free(reader);
+}
