@@ -24,14 +24,26 @@ if [ -z "$missing" ]; then
     exit 0
 fi
 
-if [ -e /etc/nginx ]; then had_nginx=true; else had_nginx=false; fi
+# Debian starts a newly installed server, now and at each boot, but the tests only need the program.
+policy=/usr/sbin/policy-rc.d
+if [ ! -e $policy ]; then
+    trap 'as_root rm -f $policy' EXIT
+    trap 'exit 1' HUP INT TERM
+    printf '#!/bin/sh\nexit 101\n' | as_root install -m 755 /dev/stdin $policy
+fi
 
 as_root apt-get update --quiet
 as_root env DEBIAN_FRONTEND=noninteractive \
     apt-get install --quiet --yes --no-install-recommends $missing
 
-# Debian starts a newly installed nginx on port 80, but the tests only need the program.
-if ! $had_nginx && [ -e /etc/init.d/nginx ]; then
-    as_root invoke-rc.d nginx stop
-    as_root update-rc.d nginx disable
-fi
+for package in $missing; do
+    case $package in
+    nginx | caddy | haproxy) ;;
+    *) continue ;;
+    esac
+    if [ -e "/etc/init.d/$package" ]; then
+        as_root update-rc.d "$package" disable
+    elif command -v systemctl >/dev/null; then
+        as_root systemctl disable "$package"
+    fi
+done
