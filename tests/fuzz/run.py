@@ -16,7 +16,7 @@ BLOB_SEEDS_PER_COLUMN = 2
 
 
 def make_database(cleopatra: str, log: Path, database: Path) -> Path:
-    settings = ["history.timezone=America/New_York", "history.min_sessions=5",
+    settings = ["history.timezone=America/New_York", "history.min_sessions=3",
                 "classify.max_sessions=200"]
     for command in ["import", str(log)], ["analyze"]:
         subprocess.run([cleopatra, *command, f"--db={database}",
@@ -87,7 +87,8 @@ def main(cleopatra: str, seconds: str, *programs: str) -> int:
     samples = targets[0].with_name("samples")
     shutil.rmtree(samples, ignore_errors=True)
     samples.mkdir()
-    site = make_database(cleopatra, planted_log(days=20, sessions=150), samples / "site.db")
+    log = planted_log(days=16, sessions=30, sections=9, groups=2)
+    site = make_database(cleopatra, log, samples / "site.db")
     print(f"Fuzzing for {seconds} s", flush=True)
     processes = [start(target, int(seconds), cleopatra, site) for target in targets]
     for target, process in zip(targets, processes):

@@ -34,7 +34,7 @@ fi
 
 as_root apt-get update --quiet
 as_root env DEBIAN_FRONTEND=noninteractive \
-    apt-get install --quiet --yes --no-install-recommends $missing
+    apt-get install --quiet --yes --no-remove --no-install-recommends $missing
 
 for package in $missing; do
     case $package in
