@@ -5,8 +5,13 @@
 #include "daemon/follower_log.h"
 #include "store/sources.h"
 
-/* The directories are listed anew when one has changed, and this often in any case. */
+/* The directories are listed anew when one has changed, and in any case this often, with a second
+ * more for each so many files in them. */
 #define LISTING_SECONDS 2
+#define FILES_PER_SECOND 50
+
+/* Logs at rest take turns, so that thousands of them cost no more than this many. */
+#define RESTING_LOGS_PER_POLL 100
 
 struct Follower {
     Store *store;
@@ -15,6 +20,8 @@ struct Follower {
     GTree *logs; /* path to FollowedLog */
     char **directories;
     int64_t listed_at;
+    int64_t listing_interval;
+    size_t polls;
     bool has_begun;
 };
 
@@ -81,7 +88,7 @@ char **follower_directories(const Follower *follower)
  * come after it. */
 static bool listing_is_stale(const Follower *follower, int64_t now)
 {
-    if (ABS(now - follower->listed_at) >= LISTING_SECONDS)
+    if (ABS(now - follower->listed_at) >= follower->listing_interval)
         return true;
     for (char **directory = follower->directories; *directory; directory++) {
         struct stat status;
@@ -110,6 +117,7 @@ static void list_logs(Follower *follower, int64_t now)
     g_strfreev(follower->directories);
     follower->directories = g_strdupv(directories);
     follower->listed_at = now;
+    follower->listing_interval = LISTING_SECONDS + (int64_t)listing->file_count / FILES_PER_SECOND;
 }
 
 static void poll_logs(Follower *follower, Poll *poll)
@@ -119,9 +127,15 @@ static void poll_logs(Follower *follower, Poll *poll)
         poll->open_files += followed_log_open_files(g_tree_node_value(node));
 
     g_autoptr(GPtrArray) ended = g_ptr_array_new();
-    for (GTreeNode *node = g_tree_node_first(logs); node; node = g_tree_node_next(node))
-        if (!followed_log_poll(g_tree_node_value(node), poll))
+    size_t turns = 1 + (size_t)g_tree_nnodes(logs) / RESTING_LOGS_PER_POLL;
+    size_t turn = follower->polls++;
+    for (GTreeNode *node = g_tree_node_first(logs); node; node = g_tree_node_next(node)) {
+        FollowedLog *log = g_tree_node_value(node);
+        if (turn++ % turns != 0 && followed_log_is_resting(log, poll->now))
+            continue;
+        if (!followed_log_poll(log, poll))
             g_ptr_array_add(ended, g_tree_node_key(node));
+    }
     for (unsigned i = 0; i < ended->len; i++)
         g_tree_remove(logs, ended->pdata[i]);
 }
@@ -132,7 +146,8 @@ static bool forget_last_daemon(Store *store, void *unused, GError **error)
     return store_unfollow_source(store, NULL, error);
 }
 
-FollowerProgress follower_poll(Follower *follower, int64_t now, const atomic_bool *stop)
+FollowerProgress follower_poll(Follower *follower, int64_t now, const atomic_bool *stop,
+                               GError **error)
 {
     /* If this fails, the status goes on calling some sources followed; no count depends on it. */
     if (!follower->has_begun)
@@ -143,5 +158,8 @@ FollowerProgress follower_poll(Follower *follower, int64_t now, const atomic_boo
 
     Poll poll = {.feed = follower->feed, .now = now, .stop = stop, .progress.at_end = true};
     poll_logs(follower, &poll);
+    if (poll.failure)
+        g_propagate_prefixed_error(error, poll.failure,
+                                   "reading waits until lines can be stored: ");
     return poll.progress;
 }

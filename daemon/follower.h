@@ -25,9 +25,10 @@ typedef struct {
 } FollowerProgress;
 
 /* Reads what is new. It blocks until it is at the end or `*stop` is set, and is nearly free when
- * nothing has changed. A problem is logged once, stored for the status, and tried again by a later
- * poll. `now` is in seconds since 1970. */
-FollowerProgress follower_poll(Follower *follower, int64_t now, const atomic_bool *stop);
+ * nothing has changed. A file's problem is logged once and stored for the status; `error` is set
+ * when lines cannot be stored. A later poll tries both again. `now` is in seconds since 1970. */
+FollowerProgress follower_poll(Follower *follower, int64_t now, const atomic_bool *stop,
+                               GError **error);
 
 /* The directories in which a change calls for a poll: sorted, and ended by NULL. Any poll may
  * change the list. Free it with g_strfreev. */

@@ -4,12 +4,20 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "daemon/ingest/listing.h"
+
 /* A file that has not changed for this long is taken to be finished. */
 #define LIVE_QUIET_SECONDS 60
 #define ROTATED_QUIET_SECONDS 3
 
 /* How long a server may be silent and still go on writing to a file that was renamed. */
 #define DRAIN_SECONDS 300
+
+/* A file that has not changed for this long is rarely looked at. */
+#define REST_SECONDS 3600
+
+/* A live file is held open, in case it is renamed, if it has changed within this time. */
+#define HOLD_SECONDS (2 * 24 * 3600)
 
 /* Further live files are opened for each read, and are drained only under a rotated name. */
 #define OPEN_FILE_LIMIT 256
@@ -67,6 +75,7 @@ void followed_file_found(FollowedFile *file, const char *path, const struct stat
     if (g_strcmp0(file->path, path) != 0) {
         g_free(file->path);
         file->path = g_strdup(path);
+        file->is_archive = listing_is_archive(path);
         file->state = FILE_UNREAD;
     }
     if (place == PLACE_LIVE || file->descriptor < 0)
@@ -82,10 +91,26 @@ void followed_file_lost(FollowedFile *file, int64_t now)
 }
 
 /* The time stamp comes from another clock when the file is on a network. */
+static int64_t quiet_seconds(const FollowedFile *file, int64_t now)
+{
+    return now - MIN(file->changed_at, file->status.st_mtim.tv_sec);
+}
+
+static bool is_growing_log(const FollowedFile *file)
+{
+    return file->place == PLACE_LIVE && !file->is_archive;
+}
+
 static bool is_quiet(const FollowedFile *file, int64_t now)
 {
-    int64_t needed = file->place == PLACE_LIVE ? LIVE_QUIET_SECONDS : ROTATED_QUIET_SECONDS;
-    return now - MIN(file->changed_at, file->status.st_mtim.tv_sec) >= needed;
+    return quiet_seconds(file, now) >=
+           (is_growing_log(file) ? LIVE_QUIET_SECONDS : ROTATED_QUIET_SECONDS);
+}
+
+bool followed_file_is_resting(const FollowedFile *file, int64_t now)
+{
+    return file->state == FILE_FINISHED && file->place != PLACE_DRAINING &&
+           (file->is_archive || quiet_seconds(file, now) >= REST_SECONDS);
 }
 
 static bool is_due(const FollowedFile *file, int64_t now)
@@ -97,7 +122,6 @@ static bool is_due(const FollowedFile *file, int64_t now)
     case FILE_WAITING:
         return is_quiet(file, now);
     case FILE_UNREADABLE:
-    case FILE_HELD:
         return now != file->tried_at;
     case FILE_FINISHED:
         break;
@@ -114,13 +138,9 @@ static void set_problem(FollowedFile *file, const char *clause, const char *caus
 
 static FileState state_after_failure(FollowedFile *file, const GError *error, bool finished)
 {
-    if (error->domain != INPUT_ERROR) {
-        set_problem(file, "is held until its lines can be stored: ", error->message);
-        return FILE_HELD;
-    }
     if (error->code == INPUT_ERROR_CHANGED)
         return FILE_UNREAD;
-    if (error->code != INPUT_ERROR_UNREADABLE && !finished && file->place != PLACE_LIVE &&
+    if (error->code != INPUT_ERROR_UNREADABLE && !finished && !is_growing_log(file) &&
         !file->problem)
         return error->code == INPUT_ERROR_DAMAGED ? FILE_WAITING : FILE_FRESH; /* being written */
     set_problem(file, error->message, NULL);
@@ -138,7 +158,7 @@ static FileState feed_open_file(FollowedFile *file, const char *source, Poll *po
     FeedRequest request = {
         .descriptor = file->descriptor,
         .source = source,
-        .role = file->place == PLACE_LIVE ? FEED_LIVE : FEED_ROTATED,
+        .role = is_growing_log(file) ? FEED_LIVE : FEED_ROTATED,
         .finished = is_quiet(file, poll->now),
         .now = poll->now,
         .stop = poll->stop,
@@ -148,6 +168,10 @@ static FileState feed_open_file(FollowedFile *file, const char *source, Poll *po
     int64_t started = g_get_monotonic_time();
     bool done = feed_file(poll->feed, &request, &result, &error);
     poll->progress.added_hits |= result.parsed > 0;
+    if (!done && error->domain != INPUT_ERROR) {
+        poll->failure = g_steal_pointer(&error);
+        return FILE_UNREAD;
+    }
     if (!done) {
         if (result.parsed == 0 && g_error_matches(error, INPUT_ERROR, INPUT_ERROR_REFUSED))
             pause_after(file, started);
@@ -179,41 +203,54 @@ static bool open_file(FollowedFile *file)
     return false;
 }
 
-static void read_file(FollowedFile *file, const char *source, Poll *poll)
+/* Lines that cannot be stored yet outlast even the removal of a file that is open. */
+static bool is_worth_holding(const FollowedFile *file, int64_t now)
 {
-    bool was_open = file->descriptor >= 0;
-    file->tried_at = poll->now;
-    if (!was_open && !open_file(file))
-        return;
-    file->state = feed_open_file(file, source, poll);
-    if (was_open)
-        return;
-    if (file->place == PLACE_LIVE && poll->open_files < OPEN_FILE_LIMIT)
-        poll->open_files++;
-    else
-        close_file(file);
+    return file->place == PLACE_DRAINING || file->state == FILE_UNREAD ||
+           (is_growing_log(file) && quiet_seconds(file, now) < HOLD_SECONDS);
 }
 
-static void drain(FollowedFile *file, int64_t now)
+static void read_file(FollowedFile *file, const char *source, Poll *poll)
+{
+    file->tried_at = poll->now;
+    if (file->descriptor < 0) {
+        if ((poll->failure && poll->open_files >= OPEN_FILE_LIMIT) || !open_file(file))
+            return;
+        poll->open_files++;
+    }
+    file->state = poll->failure ? FILE_UNREAD : feed_open_file(file, source, poll);
+}
+
+static void release_if_idle(FollowedFile *file, Poll *poll)
+{
+    if (file->place == PLACE_DRAINING && file->state == FILE_FINISHED &&
+        poll->now - file->changed_at >= DRAIN_SECONDS)
+        file->place = PLACE_ROTATED; /* the next listing tells whether it is */
+    if (file->descriptor >= 0 &&
+        (poll->open_files > OPEN_FILE_LIMIT || !is_worth_holding(file, poll->now))) {
+        close_file(file);
+        poll->open_files--;
+    }
+}
+
+static void look_at_earlier_file(FollowedFile *file, int64_t now)
 {
     struct stat status;
-    if (fstat(file->descriptor, &status) == 0)
+    int failed =
+        file->descriptor >= 0 ? fstat(file->descriptor, &status) : stat(file->path, &status);
+    if (!failed && followed_file_is(file, &status))
         observe(file, &status, now);
-    if (file->state == FILE_FINISHED && now - file->changed_at >= DRAIN_SECONDS) {
-        close_file(file);
-        file->place = PLACE_ROTATED; /* the next listing tells whether it is */
-    }
 }
 
 void followed_file_poll(FollowedFile *file, const char *source, Poll *poll)
 {
-    if (file->place == PLACE_DRAINING)
-        drain(file, poll->now);
+    if (file->place != PLACE_LIVE && !followed_file_is_resting(file, poll->now))
+        look_at_earlier_file(file, poll->now);
     if (g_get_monotonic_time() < file->paused_until)
         return;
     if (is_due(file, poll->now) && !*poll->stop)
         read_file(file, source, poll);
-    if (file->state == FILE_UNREAD || file->state == FILE_HELD ||
-        (file->state == FILE_WAITING && file->place != PLACE_LIVE))
+    release_if_idle(file, poll);
+    if (file->state == FILE_UNREAD || (file->state == FILE_WAITING && !is_growing_log(file)))
         poll->progress.at_end = false;
 }

@@ -22,11 +22,11 @@ typedef enum {
     FILE_WAITING, /* the same, and that will find more: a last line, or a copy that is unfinished */
     FILE_FINISHED,
     FILE_UNREADABLE, /* it is tried again each second */
-    FILE_HELD,       /* its lines could not be stored; likewise */
 } FileState;
 
 typedef struct {
-    char *path; /* where it was last seen */
+    char *path;      /* where it was last seen */
+    bool is_archive; /* by that name */
     FilePlace place;
     FileState state;
     int descriptor; /* or -1 */
@@ -43,6 +43,7 @@ typedef struct {
     int64_t now;
     const atomic_bool *stop;
     size_t open_files;
+    GError *failure; /* of the database; no file is read after it, so that they stay in order */
     FollowerProgress progress;
 } Poll;
 
@@ -57,6 +58,9 @@ void followed_file_found(FollowedFile *file, const char *path, const struct stat
 
 /* It is no longer at the path where it was seen. */
 void followed_file_lost(FollowedFile *file, int64_t now);
+
+/* It is read to its end, and is unlikely to change again. */
+bool followed_file_is_resting(const FollowedFile *file, int64_t now);
 
 /* Reads the file if that is due, and adds to `poll->progress`. */
 void followed_file_poll(FollowedFile *file, const char *source, Poll *poll);

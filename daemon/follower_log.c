@@ -116,6 +116,14 @@ size_t followed_log_open_files(const FollowedLog *log)
     return count;
 }
 
+bool followed_log_is_resting(const FollowedLog *log, int64_t now)
+{
+    for (unsigned i = 0; i < log->files->len; i++)
+        if (file_at(log, i)->place == PLACE_GONE || !followed_file_is_resting(file_at(log, i), now))
+            return false;
+    return log->listed && log->is_stored && !log->expected;
+}
+
 static char *describe_problem(const FollowedLog *log, int64_t now)
 {
     if (!log->live && log->expected && now - log->present_at >= ABSENCE_SECONDS) {

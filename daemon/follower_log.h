@@ -14,6 +14,9 @@ void followed_log_list(FollowedLog *log, const ListedLog *listed, int64_t now);
 
 size_t followed_log_open_files(const FollowedLog *log);
 
+/* A poll would very likely find nothing to do. */
+bool followed_log_is_resting(const FollowedLog *log, int64_t now);
+
 /* Reads its files, oldest first, and stores its problem if that has changed. False once the log is
  * no longer listed and nothing is left to drain. */
 bool followed_log_poll(FollowedLog *log, Poll *poll);

@@ -35,6 +35,8 @@ static bool insert_block(Store *store, int64_t id, int64_t stream, const Encoded
 
 bool store_add_block(Store *store, int64_t stream, const EncodedBlock *block, GError **error)
 {
+    if (!connection_check_room(store, error))
+        return false;
     Query *query = query_open(store, "INSERT INTO stream_spans VALUES (?, ?, ?) "
                                      "ON CONFLICT DO UPDATE SET "
                                      "  first_time = min(first_time, excluded.first_time), "

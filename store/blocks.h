@@ -4,7 +4,8 @@
 #include "store/block_source.h"
 #include "store/store.h"
 
-/* Appends a block to a stream, within store_write. A stream's blocks must come in log order. */
+/* Appends a block to a stream, within store_write. A stream's blocks must come in log order.
+ * It fails on a disk that is nearly full, so that there is room to count what is stored. */
 bool store_add_block(Store *store, int64_t stream, const EncodedBlock *block, GError **error);
 
 /* Gives a block other hits in the same place of its stream, or with NULL deletes it. No day becomes

@@ -24,6 +24,9 @@ bool connection_run(Store *store, const char *sql, GError **error);
 /* Runs a statement that gives one number. */
 bool connection_ask(Store *store, const char *sql, int64_t *answer, GError **error);
 
+/* Fails when the writer's disk has less free space than its reserve. */
+bool connection_check_room(Store *store, GError **error);
+
 /* Refuses a file that is not ours or is too new, and for a reader one that is too old. It writes
  * nothing. `version` is 0 for an empty database. */
 bool schema_check(Store *store, int64_t *version, GError **error);

@@ -5,6 +5,7 @@
 #include <sodium.h>
 #include <stdio.h>
 #include <sys/file.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "store/connection.h"
@@ -12,6 +13,10 @@
 
 #define BUSY_TIMEOUT_MS 5000
 #define HOLDER_SIZE 512
+
+/* New hits leave this much of the disk free, or a twentieth of a small one. */
+#define RESERVE_BYTES (64u << 20)
+#define RESERVE_PARTS 20
 
 /* The first two only act on a new file, and must come before its first table. */
 #define WRITER_SETUP                                                                               \
@@ -209,10 +214,29 @@ const VisitorKey *store_visitor_key(const Store *store)
     return &store->key;
 }
 
+bool connection_check_room(Store *store, GError **error)
+{
+    struct statvfs disk;
+    if (fstatvfs(store->lock_file, &disk) != 0)
+        return true;
+    uint64_t reserve = MIN(RESERVE_BYTES, (uint64_t)disk.f_blocks * disk.f_frsize / RESERVE_PARTS);
+    if ((uint64_t)disk.f_bavail * disk.f_frsize >= reserve)
+        return true;
+    g_autofree char *size = g_format_size_full(reserve, G_FORMAT_SIZE_IEC_UNITS);
+    g_set_error(error, STORE_ERROR, STORE_ERROR_FAILED,
+                "the disk of %s is full, with less than %s free; make room on it", store->path,
+                size);
+    return false;
+}
+
 static void roll_back(Store *store)
 {
+    bool is_full = !connection_check_room(store, NULL);
     if (!sqlite3_get_autocommit(store->database))
         connection_run(store, "ROLLBACK", NULL);
+    /* The write-ahead log may itself be what fills the disk. */
+    if (is_full)
+        connection_run(store, "PRAGMA wal_checkpoint(TRUNCATE)", NULL);
 }
 
 bool store_write(Store *store, StoreDurability durability, StoreChange *change, void *context,

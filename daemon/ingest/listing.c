@@ -4,31 +4,74 @@
 #include <glob.h>
 #include <stdlib.h>
 
-/* A log's name, then a number (access.log.2) or a date (access.log-20270104, .2027-01-04), then
- * the suffix of a compressor. */
+/* A log's name with a number (access.log.2) or a date (access.log-20270104) after it, or before its
+ * extension (access.2.log, access-2027-01-04T10-00-00.000.log); then a compressor's suffix. */
+#define COMPRESSOR "\\.(?:gz|bz2|xz|zst)$"
+#define DATE "[-._]\\d{4}[-_.]?\\d\\d[-_.]?\\d\\d[-_.T\\d]*(?:size|time)?"
 #define ROTATED_NAME                                                                               \
-    "^(.+?)(?:\\.(\\d{1,3})|[-._]\\d{4}[-_.]?\\d\\d[-_.]?\\d\\d[-_.T\\d]*)?"                       \
-    "(?:\\.(?:gz|bz2|xz|zst))?$"
+    "^(?<plain>(?<stem>.+?)(?:(?:\\.(?<number>\\d{1,3})|" DATE ")"                                 \
+    "(?<extension>(?!" COMPRESSOR ")\\.[A-Za-z]+)?)?)(?:" COMPRESSOR "|$)"
+
+#define UNNUMBERED LONG_MAX
+
+/* What a file's name says, if it is that of a rotated file. */
+typedef struct {
+    char *path;
+    char *plain; /* the path without a compressor's suffix */
+    char *log;   /* the path before rotation */
+    long number;
+    bool is_infix; /* the number or date precedes the extension */
+} Rotation;
 
 typedef struct {
     Listing *listing;
     GRegex *rotated_name;
+    GPtrArray *rotations;     /* of all files beside the logs */
+    GHashTable *infix_counts; /* a log's path to the number of its infix rotations */
 } Search;
+
+bool listing_is_archive(const char *path)
+{
+    return g_regex_match_simple(COMPRESSOR, path, G_REGEX_RAW, 0);
+}
 
 bool listing_is_glob(const char *pattern)
 {
     return strpbrk(pattern, "*?[") && !g_file_test(pattern, G_FILE_TEST_EXISTS);
 }
 
-/* Part 1 is the path of the log before rotation; part 2 is the number, or empty. */
-static char *name_part(const Search *search, const char *path, int part)
+static char *name_part(const GMatchInfo *match, const char *name, const char *otherwise)
+{
+    char *text = g_match_info_matches(match) ? g_match_info_fetch_named(match, name) : NULL;
+    return text ? text : g_strdup(otherwise);
+}
+
+static Rotation *rotation_new(const Search *search, const char *path)
 {
     g_autoptr(GMatchInfo) match = NULL;
-    if (!g_regex_match(search->rotated_name, path, 0, &match))
-        return g_strdup(part == 1 ? path : "");
-    char *text = g_match_info_fetch(match, part);
-    return text ? text : g_strdup("");
+    g_regex_match(search->rotated_name, path, 0, &match);
+    g_autofree char *stem = name_part(match, "stem", path);
+    g_autofree char *number = name_part(match, "number", "");
+    g_autofree char *extension = name_part(match, "extension", "");
+    Rotation *rotation = g_new(Rotation, 1);
+    *rotation = (Rotation){
+        .path = g_strdup(path),
+        .plain = name_part(match, "plain", path),
+        .log = g_strconcat(stem, extension, NULL),
+        .number = number[0] != '\0' ? strtol(number, NULL, 10) : UNNUMBERED,
+        .is_infix = extension[0] != '\0',
+    };
+    return rotation;
 }
+
+static void rotation_free(Rotation *rotation)
+{
+    g_free(rotation->path);
+    g_free(rotation->plain);
+    g_free(rotation->log);
+    g_free(rotation);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rotation, rotation_free)
 
 static void free_log(void *element)
 {
@@ -68,45 +111,70 @@ static void add_pattern(Search *search, const char *pattern)
     if (!listing_is_glob(pattern) || glob(pattern, GLOB_NOSORT, NULL, &found) != 0)
         add_log(search, pattern, true);
     for (size_t i = 0; i < found.gl_pathc; i++) {
-        /* Between a rename and the new file, only the rotated names match. */
-        g_autofree char *log = name_part(search, found.gl_pathv[i], 1);
+        /* Between a rename and the new file, only the rotated names match. But web.1.log and
+         * web.2.log are two logs, unless there is a web.log. */
+        g_autoptr(Rotation) rotation = rotation_new(search, found.gl_pathv[i]);
+        const char *log = rotation->is_infix ? rotation->plain : rotation->log;
         bool covers_log = fnmatch(pattern, log, FNM_PATHNAME) == 0;
         add_log(search, covers_log ? log : found.gl_pathv[i], false);
     }
     globfree(&found);
 }
 
-static void add_rotated_files(Search *search, const char *directory)
+static long count_infixes(const Search *search, const char *log)
 {
-    GHashTable *logs = search->listing->logs;
+    return GPOINTER_TO_INT(g_hash_table_lookup(search->infix_counts, log));
+}
+
+static void find_rotations(Search *search, const char *directory)
+{
     g_autoptr(GDir) entries = g_dir_open(directory, 0, NULL);
     for (const char *name; entries && (name = g_dir_read_name(entries));) {
         g_autofree char *path = g_build_filename(directory, name, NULL);
-        g_autofree char *log_path = name_part(search, path, 1);
-        ListedLog *log = g_hash_table_lookup(logs, log_path);
-        if (log && !g_str_equal(path, log_path)) {
-            g_hash_table_remove(logs, path);
-            g_ptr_array_add(log->rotated, g_steal_pointer(&path));
-        }
+        Rotation *rotation = rotation_new(search, path);
+        g_ptr_array_add(search->rotations, rotation);
+        if (rotation->is_infix)
+            g_hash_table_insert(search->infix_counts, rotation->log,
+                                GINT_TO_POINTER(count_infixes(search, rotation->log) + 1));
     }
 }
 
-static long rotation_number(const Search *search, const char *path)
+/* Numbers fall towards the present, and dates rise. A file precedes its compressed form. Infixes
+ * come last, because they are judged by the others. */
+static int compare_age(const void *first, const void *second)
 {
-    g_autofree char *digits = name_part(search, path, 2);
-    return digits[0] != '\0' ? strtol(digits, NULL, 10) : LONG_MAX;
+    const Rotation *a = *(Rotation *const *)first;
+    const Rotation *b = *(Rotation *const *)second;
+    if (a->is_infix != b->is_infix)
+        return a->is_infix ? 1 : -1;
+    if (a->number != b->number)
+        return a->number > b->number ? -1 : 1;
+    return strcmp(a->path, b->path);
 }
 
-/* Numbers fall towards the present, and dates rise. A file precedes its compressed form. */
-static int compare_age(const void *first, const void *second, void *search)
+/* The number in access.443.log is a port, as the 442 files before it are missing; and a web.1.log
+ * that has rotations is a log. */
+static bool is_log_of_its_own(const Search *search, const Rotation *rotation)
 {
-    const char *a = *(char *const *)first;
-    const char *b = *(char *const *)second;
-    long number_a = rotation_number(search, a);
-    long number_b = rotation_number(search, b);
-    if (number_a != number_b)
-        return number_a > number_b ? -1 : 1;
-    return strcmp(a, b);
+    const ListedLog *own = g_hash_table_lookup(search->listing->logs, rotation->plain);
+    return !g_hash_table_contains(search->listing->logs, rotation->log) ||
+           (own && own->rotated->len > 0) ||
+           (rotation->number != UNNUMBERED &&
+            rotation->number > count_infixes(search, rotation->log) + 1);
+}
+
+static void attach_to_log(Search *search, const Rotation *rotation)
+{
+    GHashTable *logs = search->listing->logs;
+    const char *owner =
+        rotation->is_infix && is_log_of_its_own(search, rotation) ? rotation->plain : rotation->log;
+    ListedLog *log = g_hash_table_lookup(logs, owner);
+    if (!log || g_str_equal(rotation->path, owner))
+        return;
+    g_hash_table_remove(logs, rotation->path);
+    if (!g_str_equal(rotation->plain, owner))
+        g_hash_table_remove(logs, rotation->plain);
+    g_ptr_array_add(log->rotated, g_strdup(rotation->path));
 }
 
 Listing *listing_new(char *const *patterns)
@@ -115,18 +183,21 @@ Listing *listing_new(char *const *patterns)
     listing->logs = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_log);
     listing->directories = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GRegex) rotated_name = g_regex_new(ROTATED_NAME, G_REGEX_RAW, 0, NULL);
-    Search search = {listing, rotated_name};
+    g_autoptr(GPtrArray) rotations = g_ptr_array_new_with_free_func((GDestroyNotify)rotation_free);
+    g_autoptr(GHashTable) infix_counts = g_hash_table_new(g_str_hash, g_str_equal);
+    Search search = {listing, rotated_name, rotations, infix_counts};
     for (; *patterns; patterns++)
         add_pattern(&search, *patterns);
 
     GHashTableIter each;
-    void *item;
+    void *directory;
     g_hash_table_iter_init(&each, listing->directories);
-    while (g_hash_table_iter_next(&each, &item, NULL))
-        add_rotated_files(&search, item);
-    g_hash_table_iter_init(&each, listing->logs);
-    while (g_hash_table_iter_next(&each, NULL, &item))
-        g_ptr_array_sort_with_data(((ListedLog *)item)->rotated, compare_age, &search);
+    while (g_hash_table_iter_next(&each, &directory, NULL))
+        find_rotations(&search, directory);
+    g_ptr_array_sort(rotations, compare_age);
+    for (unsigned i = 0; i < rotations->len; i++)
+        attach_to_log(&search, rotations->pdata[i]);
+    listing->file_count = rotations->len;
     return listing;
 }
 

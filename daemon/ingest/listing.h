@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
     GHashTable *logs;        /* path to ListedLog */
     GHashTable *directories; /* the set of those in which the logs change */
+    size_t file_count;       /* in those directories */
 } Listing;
 
 /* `patterns` are ended by NULL. A rotated file is listed with its log even if a pattern names it.
@@ -22,6 +23,9 @@ void listing_free(Listing *listing);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Listing, listing_free)
 
 bool listing_is_glob(const char *pattern);
+
+/* Whether the name ends as a compressor's do. */
+bool listing_is_archive(const char *path);
 
 /* Whether one of the patterns names this file, or the log that it was rotated from. */
 bool listing_covers(char *const *patterns, const char *path);

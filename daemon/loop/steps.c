@@ -10,9 +10,9 @@
 
 #define COMPACT_INTERVAL (5 * G_TIME_SPAN_MINUTE)
 
-static StepOutcome read_logs(Steps *steps)
+static StepOutcome read_logs(Steps *steps, GError **error)
 {
-    FollowerProgress progress = follower_poll(steps->follower, time(NULL), &steps->stop);
+    FollowerProgress progress = follower_poll(steps->follower, time(NULL), &steps->stop, error);
     g_strfreev(steps->directories);
     steps->directories = follower_directories(steps->follower);
     return (StepOutcome){.complete = progress.at_end, .added_hits = progress.added_hits};
@@ -59,6 +59,6 @@ static StepOutcome run_job(Steps *steps, bool force, GError **error)
 StepOutcome steps_run(Steps *steps, Step step, bool asked, GError **error)
 {
     if (step == STEP_READ)
-        return read_logs(steps);
+        return read_logs(steps, error);
     return step == STEP_ROLL_UP ? roll_up(steps, error) : run_job(steps, asked, error);
 }
