@@ -15,6 +15,7 @@
 
 struct Follower {
     Store *store;
+    const Settings *settings;
     char **patterns;
     Feed *feed;
     GTree *logs; /* path to FollowedLog */
@@ -56,12 +57,13 @@ static int compare_path_elements(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-Follower *follower_new(Store *writer, char *const *patterns, const ParseOptions *options)
+Follower *follower_new(Store *writer, char *const *patterns, const Settings *settings)
 {
     Follower *follower = g_new0(Follower, 1);
     follower->store = writer;
+    follower->settings = settings;
     follower->patterns = g_strdupv((char **)patterns);
-    follower->feed = feed_new(writer, options);
+    follower->feed = feed_new(writer, &settings->parse);
     follower->logs =
         g_tree_new_full(compare_paths, NULL, g_free, (GDestroyNotify)followed_log_free);
     follower->directories = g_new0(char *, 1);
@@ -105,7 +107,8 @@ static void list_logs(Follower *follower, int64_t now)
     for (char **path = paths; *path; path++)
         if (!g_tree_lookup(follower->logs, *path))
             g_tree_insert(follower->logs, g_strdup(*path),
-                          followed_log_new(follower->store, *path));
+                          followed_log_new(follower->store, *path,
+                                           settings_parse_options(follower->settings, *path)));
     for (GTreeNode *node = g_tree_node_first(follower->logs); node; node = g_tree_node_next(node))
         followed_log_list(g_tree_node_value(node),
                           g_hash_table_lookup(listing->logs, g_tree_node_key(node)), now);

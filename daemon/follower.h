@@ -5,7 +5,7 @@
 
 #include <stdatomic.h>
 
-#include "daemon/ingest/options.h"
+#include "daemon/settings.h"
 #include "store/store.h"
 
 typedef struct Follower Follower;
@@ -15,7 +15,7 @@ typedef struct Follower Follower;
 bool follower_check_patterns(char *const *patterns, GError **error);
 
 /* `patterns` are files and globs, ended by NULL. The other two must outlive the follower. */
-Follower *follower_new(Store *writer, char *const *patterns, const ParseOptions *options);
+Follower *follower_new(Store *writer, char *const *patterns, const Settings *settings);
 void follower_free(Follower *follower);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Follower, follower_free)
 

@@ -16,8 +16,10 @@
 /* A file that has not changed for this long is rarely looked at. */
 #define REST_SECONDS 3600
 
-/* A live file is held open, in case it is renamed, if it has changed within this time. */
+/* A live file is held open, in case it is renamed, if it has changed within this time or
+ * few files are open. */
 #define HOLD_SECONDS (2 * 24 * 3600)
+#define FEW_OPEN_FILES 32
 
 /* Further live files are opened for each read, and are drained only under a rotated name. */
 #define OPEN_FILE_LIMIT 256
@@ -26,10 +28,14 @@
 #define PAUSE_FACTOR 50
 #define PAUSE_LIMIT (60 * G_TIME_SPAN_SECOND)
 
-FollowedFile *followed_file_new(void)
+FollowedFile *followed_file_new(const char *source, const ParseOptions *options)
 {
     FollowedFile *file = g_new(FollowedFile, 1);
-    *file = (FollowedFile){.place = PLACE_GONE, .state = FILE_UNREAD, .descriptor = -1};
+    *file = (FollowedFile){.source = source,
+                           .options = options,
+                           .place = PLACE_GONE,
+                           .state = FILE_UNREAD,
+                           .descriptor = -1};
     return file;
 }
 
@@ -153,11 +159,12 @@ static void pause_after(FollowedFile *file, int64_t started)
     file->paused_until = ended + MIN(PAUSE_FACTOR * (ended - started), PAUSE_LIMIT);
 }
 
-static FileState feed_open_file(FollowedFile *file, const char *source, Poll *poll)
+static FileState feed_open_file(FollowedFile *file, Poll *poll)
 {
     FeedRequest request = {
         .descriptor = file->descriptor,
-        .source = source,
+        .source = file->source,
+        .options = file->options,
         .role = is_growing_log(file) ? FEED_LIVE : FEED_ROTATED,
         .finished = is_quiet(file, poll->now),
         .now = poll->now,
@@ -204,13 +211,15 @@ static bool open_file(FollowedFile *file)
 }
 
 /* Lines that cannot be stored yet outlast even the removal of a file that is open. */
-static bool is_worth_holding(const FollowedFile *file, int64_t now)
+static bool is_worth_holding(const FollowedFile *file, const Poll *poll)
 {
-    return file->place == PLACE_DRAINING || file->state == FILE_UNREAD ||
-           (is_growing_log(file) && quiet_seconds(file, now) < HOLD_SECONDS);
+    if (file->place == PLACE_DRAINING || file->state == FILE_UNREAD)
+        return true;
+    return is_growing_log(file) &&
+           (quiet_seconds(file, poll->now) < HOLD_SECONDS || poll->open_files <= FEW_OPEN_FILES);
 }
 
-static void read_file(FollowedFile *file, const char *source, Poll *poll)
+static void read_file(FollowedFile *file, Poll *poll)
 {
     file->tried_at = poll->now;
     if (file->descriptor < 0) {
@@ -218,7 +227,7 @@ static void read_file(FollowedFile *file, const char *source, Poll *poll)
             return;
         poll->open_files++;
     }
-    file->state = poll->failure ? FILE_UNREAD : feed_open_file(file, source, poll);
+    file->state = poll->failure ? FILE_UNREAD : feed_open_file(file, poll);
 }
 
 static void release_if_idle(FollowedFile *file, Poll *poll)
@@ -227,7 +236,7 @@ static void release_if_idle(FollowedFile *file, Poll *poll)
         poll->now - file->changed_at >= DRAIN_SECONDS)
         file->place = PLACE_ROTATED; /* the next listing tells whether it is */
     if (file->descriptor >= 0 &&
-        (poll->open_files > OPEN_FILE_LIMIT || !is_worth_holding(file, poll->now))) {
+        (poll->open_files > OPEN_FILE_LIMIT || !is_worth_holding(file, poll))) {
         close_file(file);
         poll->open_files--;
     }
@@ -242,14 +251,14 @@ static void look_at_earlier_file(FollowedFile *file, int64_t now)
         observe(file, &status, now);
 }
 
-void followed_file_poll(FollowedFile *file, const char *source, Poll *poll)
+void followed_file_poll(FollowedFile *file, Poll *poll)
 {
     if (file->place != PLACE_LIVE && !followed_file_is_resting(file, poll->now))
         look_at_earlier_file(file, poll->now);
     if (g_get_monotonic_time() < file->paused_until)
         return;
     if (is_due(file, poll->now) && !*poll->stop)
-        read_file(file, source, poll);
+        read_file(file, poll);
     release_if_idle(file, poll);
     if (file->state == FILE_UNREAD || (file->state == FILE_WAITING && !is_growing_log(file)))
         poll->progress.at_end = false;

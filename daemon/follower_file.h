@@ -25,6 +25,8 @@ typedef enum {
 } FileState;
 
 typedef struct {
+    const char *source;
+    const ParseOptions *options;
     char *path;      /* where it was last seen */
     bool is_archive; /* by that name */
     FilePlace place;
@@ -47,7 +49,8 @@ typedef struct {
     FollowerProgress progress;
 } Poll;
 
-FollowedFile *followed_file_new(void);
+/* Both must outlive it. */
+FollowedFile *followed_file_new(const char *source, const ParseOptions *options);
 void followed_file_free(FollowedFile *file);
 
 bool followed_file_is(const FollowedFile *file, const struct stat *status);
@@ -63,4 +66,4 @@ void followed_file_lost(FollowedFile *file, int64_t now);
 bool followed_file_is_resting(const FollowedFile *file, int64_t now);
 
 /* Reads the file if that is due, and adds to `poll->progress`. */
-void followed_file_poll(FollowedFile *file, const char *source, Poll *poll);
+void followed_file_poll(FollowedFile *file, Poll *poll);

@@ -11,6 +11,7 @@
 struct FollowedLog {
     Store *store;
     char *path;
+    const ParseOptions *options;
     bool listed;
     bool expected;
     GPtrArray *files; /* FollowedFile, oldest first */
@@ -23,10 +24,11 @@ struct FollowedLog {
     bool is_stored; /* the two above */
 };
 
-FollowedLog *followed_log_new(Store *writer, const char *path)
+FollowedLog *followed_log_new(Store *writer, const char *path, const ParseOptions *options)
 {
     FollowedLog *log = g_new0(FollowedLog, 1);
     log->store = writer;
+    log->options = options;
     log->path = g_strdup(path);
     log->files = g_ptr_array_new_with_free_func((GDestroyNotify)followed_file_free);
     return log;
@@ -68,7 +70,7 @@ static FollowedFile *take_file(FollowedLog *log, const struct stat *status)
             file = g_ptr_array_steal_index(log->files, i);
     if (!file && (!S_ISREG(status->st_mode) || is_database_file(log, status)))
         return NULL;
-    file = file ? file : followed_file_new();
+    file = file ? file : followed_file_new(log->path, log->options);
     g_ptr_array_add(log->files, file);
     return file;
 }
@@ -172,9 +174,9 @@ bool followed_log_poll(FollowedLog *log, Poll *poll)
             g_ptr_array_remove_index(log->files, i);
     for (unsigned i = 0; i < log->files->len; i++)
         if (file_at(log, i)->place != PLACE_LIVE)
-            followed_file_poll(file_at(log, i), log->path, poll);
+            followed_file_poll(file_at(log, i), poll);
     if (log->live)
-        followed_file_poll(log->live, log->path, poll);
+        followed_file_poll(log->live, poll);
 
     report(log, poll->now);
     return log->listed || !log->ended || !log->is_stored;

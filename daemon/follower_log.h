@@ -6,7 +6,7 @@
 
 typedef struct FollowedLog FollowedLog;
 
-FollowedLog *followed_log_new(Store *writer, const char *path);
+FollowedLog *followed_log_new(Store *writer, const char *path, const ParseOptions *options);
 void followed_log_free(FollowedLog *log);
 
 /* Takes in a new listing. `listed` is NULL when no pattern leads to this log any more. */

@@ -2,9 +2,21 @@
 #include "daemon/follower.h"
 #include "daemon/loop/loop.h"
 
-static char *const *logs_to_follow(const Invocation *invocation)
+static char **logs_to_follow(const Invocation *invocation)
 {
-    return invocation->argument_count > 0 ? invocation->arguments : invocation->settings->log_paths;
+    const Settings *settings = invocation->settings;
+    char **named = invocation->argument_count > 0 ? invocation->arguments : settings->log_paths;
+    g_autoptr(GStrvBuilder) logs = g_strv_builder_new();
+    g_strv_builder_addv(logs, (const char **)named);
+    for (unsigned i = 0; i < settings->sites->len; i++)
+        g_strv_builder_addv(logs, (const char **)((Site *)settings->sites->pdata[i])->paths);
+    return g_strv_builder_end(logs);
+}
+
+static bool check_logs(const Invocation *invocation, GError **error)
+{
+    g_auto(GStrv) logs = logs_to_follow(invocation);
+    return follower_check_patterns(logs, error);
 }
 
 static void advise_other_writers(Store *store, const Listener *listener)
@@ -23,8 +35,7 @@ static bool run_serve(Invocation *invocation, GError **error)
          "Answer on this loopback address instead of api.listen", "ADDR:PORT"},
         G_OPTION_ENTRY_NULL,
     };
-    if (!invocation_parse(invocation, options, error) ||
-        !follower_check_patterns(logs_to_follow(invocation), error))
+    if (!invocation_parse(invocation, options, error) || !check_logs(invocation, error))
         return false;
 
     g_autoptr(Listener) listener =
@@ -33,7 +44,7 @@ static bool run_serve(Invocation *invocation, GError **error)
         return false;
     advise_other_writers(invocation->store, listener);
 
-    char *const *logs = logs_to_follow(invocation);
+    g_auto(GStrv) logs = logs_to_follow(invocation);
     if (!logs[0])
         g_message("no log is named here or in log.paths, so only what is stored will be served");
     return loop_run(invocation->store, invocation->settings, logs, listener, error);

@@ -46,10 +46,10 @@ static char *name_part(const GMatchInfo *match, const char *name, const char *ot
     return text ? text : g_strdup(otherwise);
 }
 
-static Rotation *rotation_new(const Search *search, const char *path)
+static Rotation *rotation_new(const GRegex *rotated_name, const char *path)
 {
     g_autoptr(GMatchInfo) match = NULL;
-    g_regex_match(search->rotated_name, path, 0, &match);
+    g_regex_match(rotated_name, path, 0, &match);
     g_autofree char *stem = name_part(match, "stem", path);
     g_autofree char *number = name_part(match, "number", "");
     g_autofree char *extension = name_part(match, "extension", "");
@@ -113,7 +113,7 @@ static void add_pattern(Search *search, const char *pattern)
     for (size_t i = 0; i < found.gl_pathc; i++) {
         /* Between a rename and the new file, only the rotated names match. But web.1.log and
          * web.2.log are two logs, unless there is a web.log. */
-        g_autoptr(Rotation) rotation = rotation_new(search, found.gl_pathv[i]);
+        g_autoptr(Rotation) rotation = rotation_new(search->rotated_name, found.gl_pathv[i]);
         const char *log = rotation->is_infix ? rotation->plain : rotation->log;
         bool covers_log = fnmatch(pattern, log, FNM_PATHNAME) == 0;
         add_log(search, covers_log ? log : found.gl_pathv[i], false);
@@ -131,7 +131,7 @@ static void find_rotations(Search *search, const char *directory)
     g_autoptr(GDir) entries = g_dir_open(directory, 0, NULL);
     for (const char *name; entries && (name = g_dir_read_name(entries));) {
         g_autofree char *path = g_build_filename(directory, name, NULL);
-        Rotation *rotation = rotation_new(search, path);
+        Rotation *rotation = rotation_new(search->rotated_name, path);
         g_ptr_array_add(search->rotations, rotation);
         if (rotation->is_infix)
             g_hash_table_insert(search->infix_counts, rotation->log,
@@ -214,7 +214,8 @@ bool listing_covers(char *const *patterns, const char *path)
 {
     g_autoptr(GRegex) rotated_name = g_regex_new(ROTATED_NAME, G_REGEX_RAW, 0, NULL);
     g_autofree char *file = g_canonicalize_filename(path, NULL);
-    g_autofree char *log = name_part(&(Search){.rotated_name = rotated_name}, file, 1);
+    g_autoptr(Rotation) rotation = rotation_new(rotated_name, file);
+    const char *log = rotation->log;
     for (; *patterns; patterns++) {
         g_autofree char *pattern = g_canonicalize_filename(*patterns, NULL);
         if (g_str_equal(pattern, file) || g_str_equal(pattern, log) ||

@@ -193,7 +193,7 @@ static bool open_loop(Loop *loop, char *const *logs, GError **error)
     const Settings *settings = loop->steps.settings;
     pthread_mutex_init(&loop->lock, NULL);
     loop->schedule = schedule_new(settings->schedule_every * 1000);
-    loop->steps.follower = follower_new(loop->steps.writer, logs, &settings->parse);
+    loop->steps.follower = follower_new(loop->steps.writer, logs, settings);
     loop->watches = watches_new(&loop->uv, on_logs_changed, loop);
     loop->today = current_day(loop);
     return true;
