@@ -207,9 +207,9 @@ def test_lines_that_could_not_be_stored_are_read_again(db, log):
         expect(daemon, 20)
 
 
-@pytest.mark.parametrize("room", [0, 200_000], ids=["no byte left", "within the reserve"])
+@pytest.mark.parametrize("room", [0, 500_000], ids=["no byte left", "within the reserve"])
 def test_a_full_disk_loses_nothing_of_files_that_are_removed_meanwhile(db, log, room):
-    mount = f'mount -t tmpfs -o size=8m tmpfs "{db.path.parent}" && exec "$@"'
+    mount = f'mount -t tmpfs -o size=40m tmpfs "{db.path.parent}" && exec "$@"'
     wrapper = ["unshare", "--map-root-user", "--mount", "sh", "-c", mount, "sh"]
     if execute([*wrapper, "true"], status=None).returncode != 0:
         pytest.skip("needs a user namespace in which to mount a small disk")
@@ -219,7 +219,7 @@ def test_a_full_disk_loses_nothing_of_files_that_are_removed_meanwhile(db, log, 
         daemon.wait_status(lambda status: not status["job_running"])
         filler = Path(f"/proc/{daemon.process.pid}/root{db.path.parent}/filler")
         with pytest.raises(OSError, match="No space"):
-            filler.write_bytes(bytes(8 << 20))
+            filler.write_bytes(bytes(40 << 20))
         os.truncate(filler, filler.stat().st_size - room)
         append(log, lines(10, 20)).unlink()
         append(log, lines(20, 30))
