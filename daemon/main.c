@@ -9,8 +9,8 @@
 #define EXIT_USAGE 2
 
 static const Command *const commands[] = {
-    &command_serve,  &command_import,   &command_analyze, &command_get,
-    &command_export, &command_evaluate, &command_forget,
+    &command_serve, &command_import, &command_analyze,  &command_get,
+    &command_check, &command_export, &command_evaluate, &command_forget,
 };
 
 static void print_usage(FILE *out)

@@ -50,5 +50,5 @@ bool invocation_day(const char *option, const char *text, Day *day, GError **err
 /* Sets an error of wrong usage, and returns false. */
 bool invocation_misused(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-extern const Command command_serve, command_import, command_analyze, command_get, command_export,
-    command_evaluate, command_forget;
+extern const Command command_serve, command_import, command_analyze, command_get, command_check,
+    command_export, command_evaluate, command_forget;

@@ -1,0 +1,170 @@
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "daemon/check/rules.h"
+#include "daemon/check/survey.h"
+#include "daemon/commands/command.h"
+#include "daemon/ingest/input.h"
+#include "daemon/ingest/listing.h"
+#include "store/remembered.h"
+
+#define RULES_PER_KEY 5
+
+/* The keys of a section follow each other. */
+static const struct {
+    const char *section;
+    const char *key;
+    const char *separator;
+    const char *reason;
+    RuleFinder *find;
+} suggestions[] = {
+    {"log", "keep_query", ", ",
+     "The query names the page. This acts on lines that are read from now on.", rules_for_queries},
+    {"pages", "ignore", ", ", "The list as it is now, and at its end the pages that are polled.",
+     rules_for_polling},
+    {"pages", "rewrite", "; ", "Pages that differ only by an id, each too rare to be tracked.",
+     rules_for_ids},
+};
+
+#define SUGGESTION_COUNT G_N_ELEMENTS(suggestions)
+
+/* Unlike other readers it puts what is asked first, since it is there to try settings out. */
+static bool add_remembered_settings(Invocation *invocation, GError **error)
+{
+    if (!g_file_test(invocation->database, G_FILE_TEST_EXISTS))
+        return true;
+    g_autoptr(Store) store = store_open_reader(invocation->database, error);
+    g_autoptr(GHashTable) stored = store ? store_load_settings(store, error) : NULL;
+    if (!stored)
+        return false;
+    settings_free(invocation->settings);
+    invocation->settings = settings_resolve(invocation->asked, stored, error);
+    return invocation->settings != NULL;
+}
+
+/* A log that was just rotated has nothing to show yet. */
+static const char *file_to_check(const ListedLog *log)
+{
+    struct stat status;
+    bool has_lines = stat(log->path, &status) == 0 && status.st_size > 0;
+    return has_lines || log->rotated->len == 0 ? log->path
+                                               : log->rotated->pdata[log->rotated->len - 1];
+}
+
+static void add_listed_logs(GPtrArray *paths, char *const *patterns)
+{
+    g_autoptr(Listing) listing = listing_new(patterns);
+    g_autoptr(GList) names =
+        g_list_sort(g_hash_table_get_keys(listing->logs), (GCompareFunc)strcmp);
+    for (const GList *name = names; name; name = name->next) {
+        const char *path = file_to_check(g_hash_table_lookup(listing->logs, name->data));
+        if (!g_ptr_array_find_with_equal_func(paths, path, g_str_equal, NULL))
+            g_ptr_array_add(paths, g_strdup(path));
+    }
+}
+
+static GPtrArray *list_logs(const Invocation *invocation)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    for (char **argument = invocation->arguments; *argument; argument++) {
+        if (listing_is_glob(*argument))
+            add_listed_logs(paths, (char *[]){*argument, NULL});
+        else
+            g_ptr_array_add(paths, g_strdup(*argument));
+    }
+    if (invocation->argument_count > 0)
+        return paths;
+    const Settings *settings = invocation->settings;
+    add_listed_logs(paths, settings->log_paths);
+    for (size_t i = 0; i < settings->sites->len; i++)
+        add_listed_logs(paths, ((const Site *)settings->sites->pdata[i])->paths);
+    return paths;
+}
+
+static bool check_log(const Settings *settings, const char *path, Tally *const *rules)
+{
+    bool piped = g_str_equal(path, "-");
+    putchar('\n');
+    survey_say("%s", piped ? "standard input" : path);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Excerpt) excerpt = excerpt_read(path, &error);
+    if (!excerpt) {
+        survey_say("  %s", error->message);
+        return false;
+    }
+    const ParseOptions *parse = piped ? &settings->parse : settings_parse_options(settings, path);
+    if (!survey_print(excerpt, parse, &settings->history))
+        return false;
+    for (size_t i = 0; i < SUGGESTION_COUNT; i++)
+        suggestions[i].find(excerpt, parse, &settings->history, rules[i]);
+    return true;
+}
+
+/* A key takes one line, so the value in force is repeated. */
+static void print_suggestion(const Settings *settings, size_t index, const Tally *rules)
+{
+    g_autofree char *key = g_strjoin(".", suggestions[index].section, suggestions[index].key, NULL);
+    const char *current = g_hash_table_lookup(settings->values, key);
+    g_autofree uint32_t *order = tally_rank(rules, 0);
+    const char *items[RULES_PER_KEY + 2] = {0};
+    size_t count = current && *current ? 1 : 0;
+    items[0] = current;
+    for (size_t i = 0; i < MIN(rules->keys.count, RULES_PER_KEY); i++)
+        items[count++] = rules->keys.entries[order[i]].data;
+    g_autofree char *value = g_strjoinv(suggestions[index].separator, (char **)items);
+    survey_say("# %s", suggestions[index].reason);
+    survey_say("%s = %s", suggestions[index].key, value);
+}
+
+static void print_suggestions(const Settings *settings, Tally *const *rules)
+{
+    const char *section = NULL;
+    for (size_t i = 0; i < SUGGESTION_COUNT; i++) {
+        if (rules[i]->keys.count == 0)
+            continue;
+        if (!section)
+            puts("\n# Suggested settings. Each line takes the place of that key in the config "
+                 "file.");
+        if (g_strcmp0(section, suggestions[i].section) != 0)
+            survey_say("[%s]", suggestions[i].section);
+        section = suggestions[i].section;
+        print_suggestion(settings, i, rules[i]);
+    }
+}
+
+static bool run_check(Invocation *invocation, GError **error)
+{
+    if (!invocation_parse(invocation, NULL, error) || !add_remembered_settings(invocation, error))
+        return false;
+    g_autoptr(GPtrArray) paths = list_logs(invocation);
+    printf("The settings are valid.%s\n",
+           paths->len ? "" : " Name a log, or set log.paths, to check it too.");
+
+    Tally *rules[SUGGESTION_COUNT];
+    for (size_t i = 0; i < SUGGESTION_COUNT; i++)
+        rules[i] = tally_new(1);
+    const char *failed = NULL;
+    for (size_t i = 0; i < paths->len; i++)
+        if (!check_log(invocation->settings, paths->pdata[i], rules) && !failed)
+            failed = paths->pdata[i];
+    print_suggestions(invocation->settings, rules);
+    for (size_t i = 0; i < SUGGESTION_COUNT; i++)
+        tally_free(rules[i]);
+
+    if (failed) {
+        fflush(stdout);
+        g_set_error(error, INPUT_ERROR, INPUT_ERROR_REFUSED, "no line of %s could be parsed",
+                    g_str_equal(failed, "-") ? "standard input" : failed);
+    }
+    return !failed;
+}
+
+const Command command_check = {
+    .name = "check",
+    .arguments = "[LOG...]",
+    .summary = "Validate the settings, and show what is understood of each log; changes nothing",
+    .examples = "  cleopatra check /var/log/nginx/access.log\n"
+                "  cleopatra check --config /etc/cleopatra.conf\n"
+                "  docker logs web 2>&1 | cleopatra check -",
+    .run = run_check,
+};
