@@ -73,3 +73,9 @@ def test_a_format_that_changed_is_named(db, tmp_path):
     db.import_files(append(log, log_line().split(' "-"')[0] + "\n"))
     [warning] = warnings(db)
     assert "changed from combined to common" in warning
+
+
+def test_a_change_of_format_within_one_import_is_named(db):
+    db.import_lines([log_line().split(' "-"')[0] + "\n", log_line()])
+    [warning] = warnings(db)
+    assert "changed from common to combined" in warning
