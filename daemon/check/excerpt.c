@@ -9,8 +9,10 @@
 
 void excerpt_free(Excerpt *excerpt)
 {
-    if (excerpt)
-        g_string_free(excerpt->text, TRUE);
+    if (!excerpt)
+        return;
+    g_string_free(excerpt->text, TRUE);
+    g_clear_error(&excerpt->damage);
     g_free(excerpt);
 }
 
@@ -56,10 +58,12 @@ static Excerpt *read_descriptor(int descriptor, GError **error)
         if (excerpt->has_end)
             append_end(text, content->input);
     }
+    if (!input_check(content->input, &excerpt->damage))
+        drop_open_line(text);
     size_t length = text->len;
     memset(g_string_set_size(text, length + BATCH_PADDING)->str + length, 0, BATCH_PADDING);
     g_string_truncate(text, length);
-    return input_check(content->input, error) ? g_steal_pointer(&excerpt) : NULL;
+    return g_steal_pointer(&excerpt);
 }
 
 Excerpt *excerpt_read(const char *path, GError **error)

@@ -10,7 +10,8 @@
 typedef struct {
     GString *text; /* whole lines */
     bool is_whole;
-    bool has_end; /* it is not whole, and the log's end follows its start */
+    bool has_end;   /* it is not whole, and the log's end follows its start */
+    GError *damage; /* why the text ends early; or NULL */
 } Excerpt;
 
 /* "-" is standard input. An error is a clause that follows the file's name. */

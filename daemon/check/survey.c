@@ -155,6 +155,8 @@ static bool times_depend_on_machine(const Survey *survey, const Excerpt *excerpt
 
 static void print_gaps(const Survey *survey, const Excerpt *excerpt, const ParseOptions *parse)
 {
+    if (excerpt->damage)
+        survey_say("  note: it %s", excerpt->damage->message);
     if (2 * survey->without_agent > survey->lines[ENTRY_HIT])
         survey_say("  note: no user agent is logged, so robots pass as visitors and all visitors "
                    "at one address count as one; log the User-Agent header");

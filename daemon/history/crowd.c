@@ -8,6 +8,13 @@
 #define ENOUGH_VISITORS 50
 #define ENOUGH_PAGE_VIEWS 1000
 
+/* Clients that are logged by name have no network, but this many page views each give them away. */
+#define MERGED_PAGE_VIEWS 100
+
+#define REMEDY                                                                                     \
+    "if that is a proxy or a CDN, log the X-Forwarded-For header and list the proxies in "         \
+    "log.trusted_proxies"
+
 #define KEY_DIGITS 16
 
 /* The key of the clients that were logged by name, and of the networks that were trimmed. */
@@ -73,9 +80,7 @@ static char *describe(const char *busiest_key, size_t networks, double share)
     char text[NETWORK_TEXT_SIZE];
     network_format(busiest, text);
     return g_strdup_printf(
-        "%.0f%% of visitors come from a few addresses, in %zu network%s %.*s/%d; if that is a "
-        "proxy or a CDN, log the X-Forwarded-For header and list the proxies in "
-        "log.trusted_proxies",
+        "%.0f%% of visitors come from a few addresses, in %zu network%s %.*s/%d; " REMEDY,
         100 * share, networks, networks == 1 ? ":" : "s such as", (int)strcspn(text, "/"), text,
         is_ipv4(busiest) ? 16 : 32);
 }
@@ -97,5 +102,7 @@ char *crowd_warning(const Tally *tally)
         if (share >= CROWDED_SHARE)
             return describe(busiest, networks, share);
     }
-    return NULL;
+    bool is_merged = all < ENOUGH_VISITORS &&
+                     (double)sum_column(tally, CROWD_PAGE_VIEWS) >= MERGED_PAGE_VIEWS * all;
+    return is_merged ? g_strdup("all page views come from a few addresses; " REMEDY) : NULL;
 }

@@ -80,6 +80,12 @@ def test_a_large_log_is_sampled_and_a_plain_one_at_both_ends(db, tmp_path):
         assert 50000 < int(re.search(r"(\d+) parsed, 0 skipped, 0 rejected", text)[1]) < 60000
 
 
+def test_an_archive_that_is_cut_off_shows_what_it_has(db, tmp_path):
+    packed = gzip.compress("".join(log_line(f"/{i}") for i in range(9000)).encode())
+    text = db.run("check", append(tmp_path / "a.gz", packed[:-2000])).stdout
+    assert "note: it " in text and " 0 rejected" in text
+
+
 def test_it_names_what_is_missing(db):
     text = check(db, [log_line(client=f"10.0.0.{i}").split(' "-"')[0] + "\n" for i in range(99)])
     assert "no user agent" in text and "log.trusted_proxies" in text

@@ -67,7 +67,7 @@ def test_wrong_usage_exits_2(tmp_path, arguments):
 def test_the_shipped_config_lists_values_that_are_all_accepted(db, tmp_path):
     config = tmp_path / "all.conf"
     text = (ROOT / "conf" / "cleopatra.conf").read_text()
-    config.write_text(re.sub(r"(?m)^#(?=\w+ =)", "", text))
+    config.write_text(re.sub(r"(?m)^#(?=\[|\w+ =)", "", text))
     db.run("import", "--config", config, "-", stdin="".join(LINES))
     assert db.get("/v1/status")["hits"] == 2
 

@@ -33,10 +33,11 @@ def test_pitfall_20_visitors_behind_a_cdn_are_warned_of_until_their_addresses_ar
     assert warnings(db) == []
 
 
-def test_pitfall_20_one_proxy_in_a_log_without_agents_is_warned_of(db):
-    db.import_lines(log_line(f"/{i % 9}", NOON + i, "10.0.0.1").split(' "-"')[0] + "\n"
+@pytest.mark.parametrize("proxy", ["10.0.0.1", "localhost"])
+def test_pitfall_20_one_proxy_in_a_log_without_agents_is_warned_of(db, proxy):
+    db.import_lines(log_line(f"/{i % 9}", NOON + i, proxy).split(' "-"')[0] + "\n"
                     for i in range(1500))
-    assert "10.0.0.0/16" in warnings(db)[0]
+    assert "a few addresses" in warnings(db)[0]
 
 
 def test_a_tiny_site_and_a_busy_crawler_are_no_proxy(new_db):
