@@ -46,7 +46,7 @@ static bool keep_bookmark(Store *store, const FeedCommit *commit, GError **error
     kept.id = 0;
     kept.superseded = true;
     kept.open_outcome[0] = '\0';
-    return store_save_bookmark(store, &kept, commit->parse_settings, error);
+    return store_save_bookmark(store, &kept, commit->parse_settings, commit->header_before, error);
 }
 
 static bool take_back_open_line(Store *store, const Bookmark *bookmark, GError **error)
@@ -65,26 +65,35 @@ static bool count_lines(Store *store, int64_t stream, const Batch *batch, GError
         if (!store_count_lines(store, stream, reject_name(reason), batch->rejected[reason],
                                batch->examples[reason], error))
             return false;
-    return store_count_lines(store, stream, OUTCOME_PARSED, batch->parsed, NULL, error);
+    return store_count_lines(store, stream, OUTCOME_SKIPPED, batch->skipped, NULL, error) &&
+           store_count_lines(store, stream, OUTCOME_PARSED, batch->parsed, NULL, error);
 }
 
-static bool add_hits(Store *store, const FeedCommit *commit, GError **error)
+static bool note_progress(Store *store, int64_t source, const Batch *batch, int64_t now,
+                          int64_t unread_bytes, GError **error)
 {
-    const EncodedBlock *block = commit->batch->block;
-    return !block || (store_add_block(store, commit->after.stream, block, error) &&
-                      store_close_other_lines(store, &commit->after, error));
-}
-
-static bool note_progress(Store *store, const FeedCommit *commit, int64_t source, GError **error)
-{
-    const Batch *batch = commit->batch;
+    bool has_two_formats = g_strcmp0(batch->first_format, batch->format) != 0;
     SourceProgress progress = {
         .format = batch->format,
+        .other_format = has_two_formats ? batch->first_format : NULL,
         .newest_hit = batch->block ? time_span(batch->block).last : 0,
-        .read_at = commit->request->now,
-        .unread_bytes = commit->unread_bytes,
+        .read_at = now,
+        .unread_bytes = unread_bytes,
     };
     return store_note_progress(store, source, &progress, error);
+}
+
+static bool add_batch(Store *store, int64_t stream, const Batch *batch, GError **error)
+{
+    return (!batch->block || store_add_block(store, stream, batch->block, error)) &&
+           count_lines(store, stream, batch, error);
+}
+
+bool feed_commit_batch(Store *store, int64_t source, int64_t stream, const Batch *batch,
+                       int64_t now, GError **error)
+{
+    return add_batch(store, stream, batch, error) &&
+           note_progress(store, source, batch, now, 0, error);
 }
 
 static bool write_commit(Store *store, void *context, GError **error)
@@ -95,11 +104,13 @@ static bool write_commit(Store *store, void *context, GError **error)
            (!commit->keep_before || keep_bookmark(store, commit, error)) &&
            (!commit->replaces_open_line || take_back_open_line(store, commit->before, error)) &&
            choose_stream(store, commit, source, error) &&
-           store_save_bookmark(store, &commit->after, commit->parse_settings, error) &&
-           add_hits(store, commit, error) &&
-           count_lines(store, commit->after.stream, commit->earlier_rejects, error) &&
-           count_lines(store, commit->after.stream, commit->batch, error) &&
-           note_progress(store, commit, source, error);
+           store_save_bookmark(store, &commit->after, commit->parse_settings, commit->header_after,
+                               error) &&
+           (!commit->batch->block || store_close_other_lines(store, &commit->after, error)) &&
+           count_lines(store, commit->after.stream, commit->held_back, error) &&
+           add_batch(store, commit->after.stream, commit->batch, error) &&
+           note_progress(store, source, commit->batch, commit->request->now, commit->unread_bytes,
+                         error);
 }
 
 bool feed_commit(Store *writer, FeedCommit *commit, GError **error)

@@ -9,8 +9,10 @@ typedef struct {
     const FeedRequest *request;
     const char *parse_settings;
     const Batch *batch;
-    const Batch *earlier_rejects; /* of the lines before the content's first hit; or NULL */
+    const Batch *held_back; /* of the lines before the content's first hit; or NULL */
     int64_t unread_bytes;
+    const char *header_before; /* the Batch.header at each of the two bookmarks */
+    const char *header_after;
 
     const Bookmark *before; /* its id is 0 for new content, whose batch must have a hit */
     Bookmark after;         /* the commit sets its id and stream */
@@ -23,3 +25,7 @@ typedef struct {
 
 /* One lazy transaction. */
 bool feed_commit(Store *writer, FeedCommit *commit, GError **error);
+
+/* Adds the hits and line counts of a batch that comes from no file, within store_write. */
+bool feed_commit_batch(Store *store, int64_t source, int64_t stream, const Batch *batch,
+                       int64_t now, GError **error);

@@ -63,7 +63,7 @@ Follower *follower_new(Store *writer, char *const *patterns, const Settings *set
     follower->store = writer;
     follower->settings = settings;
     follower->patterns = g_strdupv((char **)patterns);
-    follower->feed = feed_new(writer, &settings->parse);
+    follower->feed = feed_new(writer);
     follower->logs =
         g_tree_new_full(compare_paths, NULL, g_free, (GDestroyNotify)followed_log_free);
     follower->directories = g_new0(char *, 1);

@@ -20,6 +20,12 @@ struct Pipeline {
     ChunkParser *parsers[PARSER_LIMIT];
 };
 
+/* A chunk is parsed before those ahead of it are, on the guess that they hold no new header. */
+typedef struct {
+    Chunk chunk; /* it has no batch while the slot is free */
+    char *guessed_header;
+} Slot;
+
 typedef struct {
     Pipeline *pipeline;
     Input *input;
@@ -34,7 +40,8 @@ typedef struct {
     size_t started;
     size_t handed_on;
     bool receiving;
-    Chunk parsed[FILE_BACKLOG]; /* by index modulo the backlog; a free slot has no batch */
+    char *header;             /* after the chunks that were handed on */
+    Slot slots[FILE_BACKLOG]; /* by index modulo the backlog */
 } Run;
 
 Pipeline *pipeline_new(const VisitorKey *key)
@@ -69,18 +76,43 @@ ChunkParser *pipeline_parser(Pipeline *pipeline)
     return parser_at(pipeline, 0);
 }
 
+static void clear_slot(Slot *slot)
+{
+    g_clear_pointer(&slot->chunk.batch, batch_free);
+    g_clear_pointer(&slot->guessed_header, g_free);
+}
+
+static Chunk parse_chunk(const Run *run, size_t parser, size_t index, const char *header)
+{
+    int64_t start = run->start + (int64_t)index * CHUNK_SIZE;
+    return chunk_parse(parser_at(run->pipeline, parser), run->input, start, start + CHUNK_SIZE,
+                       header);
+}
+
+/* It runs without the lock: only the receiving thread changes `header` and `handed_on`. */
+static bool hand_on(const Run *run, size_t parser, Slot *slot)
+{
+    if (!g_str_equal(slot->guessed_header, run->header)) {
+        batch_free(slot->chunk.batch);
+        slot->chunk = parse_chunk(run, parser, run->handed_on, run->header);
+    }
+    return run->receive(&slot->chunk, run->context) && !slot->chunk.is_last;
+}
+
 /* Whichever thread finds the next chunk ready hands it on, so none waits for its turn. */
-static void hand_on_ready_chunks(Run *run)
+static void hand_on_ready_chunks(Run *run, size_t parser)
 {
     while (!run->receiving && run->handed_on < run->count) {
-        Chunk *chunk = &run->parsed[run->handed_on % run->backlog];
-        if (!chunk->batch)
+        Slot *slot = &run->slots[run->handed_on % run->backlog];
+        if (!slot->chunk.batch)
             return;
         run->receiving = true;
         pthread_mutex_unlock(&run->lock);
-        bool go_on = run->receive(chunk, run->context) && !chunk->is_last;
+        bool go_on = hand_on(run, parser, slot);
         pthread_mutex_lock(&run->lock);
-        g_clear_pointer(&chunk->batch, batch_free);
+        g_free(run->header);
+        run->header = g_strdup(slot->chunk.batch->header);
+        clear_slot(slot);
         run->receiving = false;
         run->handed_on++;
         if (!go_on)
@@ -92,12 +124,11 @@ static void hand_on_ready_chunks(Run *run)
 static void parse_next_chunk(Run *run, size_t parser)
 {
     size_t index = run->started++;
-    int64_t start = run->start + (int64_t)index * CHUNK_SIZE;
+    char *header = g_strdup(run->header);
     pthread_mutex_unlock(&run->lock);
-    Chunk chunk =
-        chunk_parse(parser_at(run->pipeline, parser), run->input, start, start + CHUNK_SIZE);
+    Chunk chunk = parse_chunk(run, parser, index, header);
     pthread_mutex_lock(&run->lock);
-    run->parsed[index % run->backlog] = chunk;
+    run->slots[index % run->backlog] = (Slot){chunk, header};
     if (chunk.is_last)
         run->count = MIN(run->count, index + 1);
 }
@@ -113,19 +144,20 @@ static void work(size_t parser, unsigned worker, void *context)
             continue;
         }
         parse_next_chunk(run, parser);
-        hand_on_ready_chunks(run);
+        hand_on_ready_chunks(run, parser);
     }
     pthread_mutex_unlock(&run->lock);
 }
 
-void pipeline_run(Pipeline *pipeline, Input *input, int64_t start, ChunkReceiver *receive,
-                  void *context)
+void pipeline_run(Pipeline *pipeline, Input *input, int64_t start, const char *header,
+                  ChunkReceiver *receive, void *context)
 {
     int64_t size = input_size(input);
     Run run = {
         .pipeline = pipeline,
         .input = input,
         .start = start,
+        .header = g_strdup(header),
         .receive = receive,
         .context = context,
         .backlog = size < 0 ? WINDOW_BACKLOG : FILE_BACKLOG,
@@ -135,7 +167,8 @@ void pipeline_run(Pipeline *pipeline, Input *input, int64_t start, ChunkReceiver
     };
     parallel_for(MIN(MIN(run.count, run.backlog), PARSER_LIMIT), work, &run);
     for (size_t i = 0; i < run.backlog; i++)
-        g_clear_pointer(&run.parsed[i].batch, batch_free);
+        clear_slot(&run.slots[i]);
+    g_free(run.header);
     pthread_cond_destroy(&run.moved);
     pthread_mutex_destroy(&run.lock);
 }

@@ -11,6 +11,8 @@ typedef struct {
     int64_t stream;
     bool superseded; /* the stream has gone on from here, under another bookmark */
 
+    bool has_gaps; /* some of its hits were forgotten */
+
     /* Of the decompressed bytes. Each line that starts before `position` has been counted. */
     int64_t position;
     uint64_t prefix_hash;

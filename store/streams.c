@@ -16,6 +16,7 @@ static Bookmark read_bookmark(Query *query)
         .live_inode = (uint64_t)query_int(query, 7),
         .archive_stamp = (uint64_t)query_int(query, 8),
         .open_line = query_int(query, 9),
+        .has_gaps = query_int(query, 11),
     };
     if (!query_is_null(query, 10))
         g_strlcpy(bookmark.open_outcome, query_text(query, 10), sizeof bookmark.open_outcome);
@@ -27,7 +28,7 @@ GArray *store_load_bookmarks(Store *store, uint64_t prefix_hash, GError **error)
     g_autoptr(GArray) bookmarks = g_array_new(false, false, sizeof(Bookmark));
     Query *query =
         query_open(store, "SELECT id, stream, superseded, position, prefix_hash, head_hash,"
-                          " tail_hash, live_inode, archive_stamp, open_line, open_outcome"
+                          " tail_hash, live_inode, archive_stamp, open_line, open_outcome, has_gaps"
                           " FROM bookmarks WHERE prefix_hash = ?"
                           " ORDER BY position, superseded DESC, id");
     query_bind_int(query, (int64_t)prefix_hash);
@@ -38,12 +39,22 @@ GArray *store_load_bookmarks(Store *store, uint64_t prefix_hash, GError **error)
     return query_finish(query, error) ? g_steal_pointer(&bookmarks) : NULL;
 }
 
+static char *load_text(Store *store, const char *sql, int64_t bookmark, GError **error)
+{
+    Query *query = query_open(store, sql);
+    query_bind_int(query, bookmark);
+    g_autofree char *text = g_strdup(query_next(query) ? query_text(query, 0) : "");
+    return query_finish(query, error) ? g_steal_pointer(&text) : NULL;
+}
+
 char *store_bookmark_settings(Store *store, int64_t bookmark, GError **error)
 {
-    Query *query = query_open(store, "SELECT parse_settings FROM bookmarks WHERE id = ?");
-    query_bind_int(query, bookmark);
-    g_autofree char *settings = g_strdup(query_next(query) ? query_text(query, 0) : "");
-    return query_finish(query, error) ? g_steal_pointer(&settings) : NULL;
+    return load_text(store, "SELECT parse_settings FROM bookmarks WHERE id = ?", bookmark, error);
+}
+
+char *store_bookmark_header(Store *store, int64_t bookmark, GError **error)
+{
+    return load_text(store, "SELECT header FROM bookmarks WHERE id = ?", bookmark, error);
 }
 
 static bool load_stream(Store *store, const char *sql, int64_t key, Stream *stream, GError **error)
@@ -87,12 +98,13 @@ bool store_mark_joined(Store *store, int64_t stream, GError **error)
 }
 
 bool store_save_bookmark(Store *store, Bookmark *bookmark, const char *parse_settings,
-                         GError **error)
+                         const char *header, GError **error)
 {
     Query *query = query_open(
         store, "REPLACE INTO bookmarks (id, stream, superseded, position, prefix_hash, head_hash,"
-               " tail_hash, live_inode, archive_stamp, open_line, open_outcome, parse_settings)"
-               " VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''), ?)");
+               " tail_hash, live_inode, archive_stamp, open_line, open_outcome, parse_settings,"
+               " header, has_gaps)"
+               " VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?)");
     query_bind_int(query, bookmark->id);
     query_bind_int(query, bookmark->stream);
     query_bind_int(query, bookmark->superseded);
@@ -105,6 +117,8 @@ bool store_save_bookmark(Store *store, Bookmark *bookmark, const char *parse_set
     query_bind_int(query, bookmark->open_line);
     query_bind_text(query, bookmark->open_outcome);
     query_bind_text(query, parse_settings);
+    query_bind_text(query, header);
+    query_bind_int(query, bookmark->has_gaps);
     query_run(query);
     bookmark->id = query_inserted_id(query);
     return query_finish(query, error);

@@ -10,6 +10,9 @@ GArray *store_load_bookmarks(Store *store, uint64_t prefix_hash, GError **error)
 /* The ParseOptions.fingerprint that the content was read under. The caller frees it. */
 char *store_bookmark_settings(Store *store, int64_t bookmark, GError **error);
 
+/* The Batch.header that the lines after the bookmark are parsed with. The caller frees it. */
+char *store_bookmark_header(Store *store, int64_t bookmark, GError **error);
+
 typedef struct {
     int64_t id;
     bool joined; /* it holds more than one file */
@@ -28,7 +31,7 @@ bool store_mark_joined(Store *store, int64_t stream, GError **error);
 
 /* Adds or replaces a bookmark, and sets its id. */
 bool store_save_bookmark(Store *store, Bookmark *bookmark, const char *parse_settings,
-                         GError **error);
+                         const char *header, GError **error);
 
 /* Call it when hits are added for `bookmark`. An open line of other content in the stream is then
  * no longer its last hit, and stays as it was counted. */

@@ -7,7 +7,17 @@
 
 #include "daemon/commands/command.h"
 #include "daemon/feed.h"
+#include "daemon/progress_bar.h"
 #include "daemon/rollup.h"
+#include "store/remembered.h"
+
+typedef struct {
+    const Settings *settings;
+    Feed *feed;
+    ProgressBar bar;
+    int64_t lines;    /* of the files that are finished */
+    FeedResult shown; /* what the bar has been told of the current file */
+} Import;
 
 static bool is_standard_input(const char *path)
 {
@@ -54,20 +64,64 @@ static bool check_files(char *const *paths, GError **error)
     return true;
 }
 
-static bool read_file(Feed *feed, const char *path, FeedResult *result, GError **error)
+/* -1 for a pipe. */
+static int64_t file_size(const char *path)
+{
+    struct stat status;
+    int failed = is_standard_input(path) ? fstat(STDIN_FILENO, &status) : stat(path, &status);
+    return !failed && S_ISREG(status.st_mode) ? status.st_size : -1;
+}
+
+static int64_t total_size(char *const *paths)
+{
+    int64_t total = 0;
+    for (; *paths && total >= 0; paths++) {
+        int64_t size = file_size(*paths);
+        total = size < 0 ? -1 : total + size;
+    }
+    return total;
+}
+
+static int64_t count_lines(const FeedResult *result)
+{
+    return result->parsed + result->skipped + result->rejected;
+}
+
+static void show_progress(const FeedResult *so_far, void *context)
+{
+    Import *import = context;
+    progress_bar_skip(&import->bar, so_far->known_bytes - import->shown.known_bytes);
+    progress_bar_advance(&import->bar, so_far->read_bytes - import->shown.read_bytes,
+                         import->lines + count_lines(so_far));
+    import->shown = *so_far;
+}
+
+static void finish_progress(Import *import, const char *path, const FeedResult *result)
+{
+    progress_bar_skip(&import->bar,
+                      file_size(path) - import->shown.known_bytes - import->shown.read_bytes);
+    progress_bar_clear(&import->bar);
+    import->lines += count_lines(result);
+    import->shown = (FeedResult){0};
+}
+
+static bool read_file(Import *import, const char *path, FeedResult *result, GError **error)
 {
     bool piped = is_standard_input(path);
     g_autofree char *source = piped ? display_name(path) : g_canonicalize_filename(path, NULL);
     FeedRequest request = {
         .descriptor = piped ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC),
         .source = source,
+        .options = settings_parse_options(import->settings, path),
         .role = FEED_IMPORTED,
         .finished = true,
         .now = time(NULL),
+        .on_progress = show_progress,
+        .context = import,
     };
     if (request.descriptor < 0)
         return fail_to_open(error);
-    bool done = feed_file(feed, &request, result, error);
+    bool done = feed_file(import->feed, &request, result, error);
     if (!piped)
         close(request.descriptor);
     return done;
@@ -75,22 +129,29 @@ static bool read_file(Feed *feed, const char *path, FeedResult *result, GError *
 
 static void print_summary(const char *name, const FeedResult *result)
 {
-    int64_t lines = result->parsed + result->rejected;
+    int64_t lines = count_lines(result);
     if (lines == 0) {
         g_printerr("%s: %s\n", name, result->known ? "already read, nothing new" : "empty");
         return;
     }
-    g_printerr("%s: %" PRId64 " %sline%s, %" PRId64 " parsed, %" PRId64 " rejected%s\n", name,
+    if (result->parsed == 0 && !result->known) {
+        g_printerr("%s: only a header, no access line\n", name);
+        return;
+    }
+    g_autofree char *skipped = g_strdup_printf(", %" PRId64 " skipped", result->skipped);
+    g_printerr("%s: %" PRId64 " %sline%s, %" PRId64 " parsed%s, %" PRId64 " rejected%s\n", name,
                lines, result->known ? "new " : "", lines == 1 ? "" : "s", result->parsed,
-               result->rejected, result->rejected ? " (`cleopatra get /v1/status` says why)" : "");
+               result->skipped ? skipped : "", result->rejected,
+               result->rejected ? " (`cleopatra get /v1/status` says why)" : "");
 }
 
-static bool import_file(Feed *feed, const char *path, GError **error)
+static bool import_file(Import *import, const char *path, GError **error)
 {
     g_autofree char *name = display_name(path);
     g_autoptr(GError) failure = NULL;
     FeedResult result = {0};
-    bool done = read_file(feed, path, &result, &failure);
+    bool done = read_file(import, path, &result, &failure);
+    finish_progress(import, path, &result);
     if (done || result.parsed > 0)
         print_summary(name, &result);
     if (done)
@@ -105,12 +166,11 @@ static bool import_file(Feed *feed, const char *path, GError **error)
 
 /* A bad file does not stop the others. `*bad_file` is the last one's error; earlier ones are
  * logged. False when the database fails. */
-static bool import_files(const Invocation *invocation, GError **bad_file, GError **error)
+static bool import_files(Import *import, char *const *paths, GError **bad_file, GError **error)
 {
-    g_autoptr(Feed) feed = feed_new(invocation->store, &invocation->settings->parse);
-    for (char *const *path = invocation->arguments; *path; path++) {
+    for (char *const *path = paths; *path; path++) {
         GError *failure = NULL;
-        if (import_file(feed, *path, &failure))
+        if (import_file(import, *path, &failure))
             continue;
         if (*bad_file)
             g_warning("%s", (*bad_file)->message);
@@ -124,6 +184,44 @@ static bool import_files(const Invocation *invocation, GError **bad_file, GError
     return true;
 }
 
+static gboolean is_log_key(void *key, void *value, void *context)
+{
+    (void)value;
+    (void)context;
+    return g_str_has_prefix(key, "log.");
+}
+
+/* The roll-up remembers its settings, and a failed import must not change how logs are read. */
+static bool restore_log_settings(Invocation *invocation, GError **error)
+{
+    g_autoptr(GHashTable) stored = store_load_settings(invocation->store, error);
+    if (!stored)
+        return false;
+    g_hash_table_foreach_remove(invocation->asked, is_log_key, NULL);
+    settings_free(invocation->settings);
+    invocation->settings = settings_resolve(invocation->asked, stored, error);
+    return invocation->settings != NULL;
+}
+
+static bool read_files(const Invocation *invocation, GError **bad_file, GError **error)
+{
+    g_autoptr(Feed) feed = feed_new(invocation->store);
+    Import import = {.settings = invocation->settings,
+                     .feed = feed,
+                     .bar = progress_bar_start(total_size(invocation->arguments))};
+    return import_files(&import, invocation->arguments, bad_file, error);
+}
+
+static bool roll_up(const Invocation *invocation, GError **error)
+{
+    ProgressBar bar = progress_bar_start(-1);
+    progress_bar_say(&bar, "counting sessions and paths");
+    bool done = rollup_run(invocation->store, invocation->settings, time(NULL), NULL, error) &&
+                store_sync(invocation->store, error);
+    progress_bar_clear(&bar);
+    return done;
+}
+
 static bool run_import(Invocation *invocation, GError **error)
 {
     if (!invocation_parse(invocation, NULL, error))
@@ -135,10 +233,11 @@ static bool run_import(Invocation *invocation, GError **error)
         return false;
 
     g_autoptr(GError) bad_file = NULL;
-    if (!import_files(invocation, &bad_file, error) ||
-        !rollup_run(invocation->store, invocation->settings, time(NULL), NULL, error) ||
-        !store_sync(invocation->store, error))
+    if (!read_files(invocation, &bad_file, error) ||
+        (bad_file && !restore_log_settings(invocation, error)) || !roll_up(invocation, error)) {
+        g_prefix_error(error, "the import stopped, and goes on from there when it is run again: ");
         return false;
+    }
     if (!bad_file)
         return true;
     g_propagate_error(error, g_steal_pointer(&bad_file));

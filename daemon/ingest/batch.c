@@ -25,6 +25,7 @@ void batch_free(Batch *batch)
         g_free(batch->examples[reason]);
     g_free(batch->first_format);
     g_free(batch->format);
+    g_free(batch->header);
     g_free(batch);
 }
 
@@ -45,6 +46,7 @@ void batch_parser_free(BatchParser *parser)
     g_free(parser->batch.first_format);
     line_parser_free(parser->lines);
     block_builder_free(parser->builder);
+    g_free(parser->batch.header);
     g_free(parser);
 }
 
@@ -146,6 +148,12 @@ Entry batch_parser_inspect(BatchParser *parser, Span line)
 void batch_parser_skip_long_line(BatchParser *parser, Span start)
 {
     reject(parser, REJECT_TOO_LONG, trim(start.data, start.data + start.length));
+}
+
+void batch_parser_set_header(BatchParser *parser, const char *header)
+{
+    g_free(parser->batch.header);
+    parser->batch.header = g_strdup(header ? header : "");
 }
 
 Batch *batch_parser_finish(BatchParser *parser)

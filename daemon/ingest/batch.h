@@ -21,6 +21,7 @@ typedef struct {
     char *examples[REJECT_REASON_COUNT]; /* the first such line, masked; or NULL */
     char *first_format;                  /* of the first hit; or NULL */
     char *format;                        /* of the last hit; or NULL */
+    char *header; /* the W3C directives in force after the last line; "" for none */
 } Batch;
 
 void batch_free(Batch *batch);
@@ -34,6 +35,9 @@ typedef struct BatchParser BatchParser;
 BatchParser *batch_parser_new(const ParseOptions *options, const VisitorKey *key);
 void batch_parser_free(BatchParser *parser);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(BatchParser, batch_parser_free)
+
+/* Goes on after the lines that left this Batch.header; NULL or "" at the start of a log. */
+void batch_parser_set_header(BatchParser *parser, const char *header);
 
 /* Parses whole lines; the last may lack its newline. It keeps no pointer into `text`, so a large
  * chunk can be fed in pieces that stay in the cache: at most BLOCK_INPUT_LIMIT per batch. */

@@ -125,8 +125,9 @@ static bool parse_piece(ChunkParser *parser, Input *input, Chunk *chunk, int64_t
     return find_line_start(parser, input, chunk, end);
 }
 
-Chunk chunk_parse(ChunkParser *parser, Input *input, int64_t start, int64_t end)
+Chunk chunk_parse(ChunkParser *parser, Input *input, int64_t start, int64_t end, const char *header)
 {
+    batch_parser_set_header(parser->lines, header);
     Chunk chunk = {.end = start};
     input_read_ahead(input, end + CHUNK_OVERHANG);
     bool more = find_line_start(parser, input, &chunk, end);
@@ -136,8 +137,9 @@ Chunk chunk_parse(ChunkParser *parser, Input *input, int64_t start, int64_t end)
     return chunk;
 }
 
-Chunk chunk_parse_open_line(ChunkParser *parser, Input *input, int64_t start)
+Chunk chunk_parse_open_line(ChunkParser *parser, Input *input, int64_t start, const char *header)
 {
+    batch_parser_set_header(parser->lines, header);
     size_t length = read_piece(parser, input, start, PIECE_SIZE);
     feed_lines(parser, length);
     return (Chunk){

@@ -21,8 +21,10 @@ typedef struct ChunkParser ChunkParser;
 ChunkParser *chunk_parser_new(const ParseOptions *options, const VisitorKey *key);
 void chunk_parser_free(ChunkParser *parser);
 
-/* Parses the whole lines that start from `start` to before `end`. */
-Chunk chunk_parse(ChunkParser *parser, Input *input, int64_t start, int64_t end);
+/* Parses the whole lines that start from `start` to before `end`. `header` is the Batch.header of
+ * the lines before them. */
+Chunk chunk_parse(ChunkParser *parser, Input *input, int64_t start, int64_t end,
+                  const char *header);
 
 /* Parses the open line at `start` as if it were whole. */
-Chunk chunk_parse_open_line(ChunkParser *parser, Input *input, int64_t start);
+Chunk chunk_parse_open_line(ChunkParser *parser, Input *input, int64_t start, const char *header);

@@ -4,7 +4,7 @@
 
 #include "daemon/ingest/batch.h"
 
-/* Shorter than a line that parses, so the prefix is whole by the time there is a bookmark. */
+/* How much of the first line after the header is in the prefix. */
 #define PREFIX_LENGTH 40
 
 static const struct {
@@ -39,6 +39,17 @@ static uint64_t hash_head(const Content *content, int64_t position)
     return XXH3_64bits(content->head, MIN((size_t)position, content->head_length));
 }
 
+/* Many files share a header, so the prefix reaches into the line after it. It goes no further than
+ * that line, so it is whole by the time there is a bookmark. */
+static size_t measure_prefix(const Content *content)
+{
+    const char *line = content->head, *end = line + content->head_length, *newline;
+    while ((newline = memchr(line, '\n', (size_t)(end - line))) &&
+           memchr(line, '#', MIN((size_t)(newline - line), sizeof "\xef\xbb\xbf")))
+        line = newline + 1;
+    return (size_t)(line - content->head + MIN((newline ? newline : end) - line, PREFIX_LENGTH));
+}
+
 Content *content_open(int descriptor, GError **error)
 {
     Input *input = input_open(descriptor, error);
@@ -47,7 +58,7 @@ Content *content_open(int descriptor, GError **error)
     g_autoptr(Content) content = g_new(Content, 1);
     content->input = input;
     content->head_length = input_read(input, 0, content->head, CONTENT_SAMPLE);
-    content->prefix_hash = hash_head(content, PREFIX_LENGTH);
+    content->prefix_hash = hash_head(content, (int64_t)measure_prefix(content));
     return check_kind(content, error) ? g_steal_pointer(&content) : NULL;
 }
 
@@ -93,10 +104,12 @@ static bool compare(Content *content, const Bookmark *bookmark, Recognition *rec
         return false;
 
     uint64_t tail_hash;
-    if (!hash_bytes_before(content->input, bookmark->position, &tail_hash))
+    if (!hash_bytes_before(content->input, bookmark->position, &tail_hash)) {
         recognition->may_be_partial = true;
-    else if (tail_hash == bookmark->tail_hash)
+        recognition->longer = bookmark;
+    } else if (tail_hash == bookmark->tail_hash) {
         recognition->bookmark = bookmark;
+    }
     return true;
 }
 

@@ -22,6 +22,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Content, content_free)
 typedef struct {
     const Bookmark *bookmark; /* the furthest that the content is seen to reach; or NULL */
     bool may_be_partial;      /* it ends before another bookmark, whose start it may be */
+    const Bookmark *longer;   /* that one, if the whole head is the same; or NULL */
 } Recognition;
 
 /* Compares the content with Bookmarks, given by rising position. One that has `archive_stamp` is

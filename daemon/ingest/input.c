@@ -22,7 +22,7 @@ struct Input {
     GError *failure;
     struct archive *decoder;
     char *raw;
-    int64_t raw_offset;
+    _Atomic int64_t raw_offset;
     bool ended;
     char *window;            /* a ring of the last INPUT_WINDOW decoded bytes */
     _Atomic int64_t decoded; /* the bytes before this may be read without the lock */
@@ -113,6 +113,14 @@ void input_free(Input *input)
 int64_t input_size(const Input *input)
 {
     return input->size;
+}
+
+int64_t input_consumed(const Input *input, int64_t offset)
+{
+    int64_t decoded = input->decoded;
+    if (input->size >= 0 || offset == 0)
+        return offset;
+    return (int64_t)((double)input->raw_offset * (double)offset / (double)MAX(decoded, offset));
 }
 
 static void decode_step(Input *input)

@@ -30,6 +30,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Input, input_free)
 /* The size of a plain file, which can be read at any offset; else -1. */
 int64_t input_size(const Input *input);
 
+/* How many bytes of the file or pipe it took to come to `offset`, roughly. For any thread. */
+int64_t input_consumed(const Input *input, int64_t offset);
+
 /* Any thread may call these three. A read is short at the end, and after a failure. */
 size_t input_read(Input *input, int64_t offset, char *buffer, size_t length);
 void input_read_ahead(Input *input, int64_t end);

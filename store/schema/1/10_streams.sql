@@ -54,6 +54,7 @@ CREATE TABLE bookmarks (
     open_outcome TEXT,  -- and what it was counted as
     superseded INTEGER NOT NULL, -- the stream has gone on from here, under another bookmark
     has_gaps INTEGER NOT NULL DEFAULT 0, -- some of the hits before `position` were forgotten
+    header TEXT NOT NULL DEFAULT '', -- the W3C directives that are in force at `position`
     live_inode INTEGER NOT NULL,
     archive_stamp INTEGER NOT NULL
 ) STRICT;
