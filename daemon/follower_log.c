@@ -18,6 +18,7 @@ struct FollowedLog {
     FollowedFile *live;
     int64_t present_at; /* when the path last led to a file */
     const char *absence;
+    bool has_waited; /* in the last poll, for an earlier file */
 
     char *problem;
     bool ended;
@@ -166,18 +167,32 @@ static void report(FollowedLog *log, int64_t now)
         log->is_stored = store_write(log->store, STORE_LAZY, store_log, log, NULL);
 }
 
+/* A file that a rotation moved just now is found by the next poll. The newer ones wait for that,
+ * to keep the lines in order, but only once. */
+static void poll_files(FollowedLog *log, Poll *poll)
+{
+    bool may_wait = !log->has_waited;
+    log->has_waited = false;
+    for (unsigned i = 0; i < log->files->len && !log->has_waited; i++) {
+        FollowedFile *file = file_at(log, i);
+        if (file->place == PLACE_LIVE)
+            continue;
+        followed_file_poll(file, poll);
+        log->has_waited = may_wait && file->state == FILE_UNREAD && !poll->failure;
+    }
+    if (log->has_waited)
+        poll->progress.at_end = false;
+    else if (log->live)
+        followed_file_poll(log->live, poll);
+}
+
 bool followed_log_poll(FollowedLog *log, Poll *poll)
 {
     look_at_path(log, poll->now);
     for (unsigned i = log->files->len; i-- > 0;)
         if (file_at(log, i)->place == PLACE_GONE)
             g_ptr_array_remove_index(log->files, i);
-    for (unsigned i = 0; i < log->files->len; i++)
-        if (file_at(log, i)->place != PLACE_LIVE)
-            followed_file_poll(file_at(log, i), poll);
-    if (log->live)
-        followed_file_poll(log->live, poll);
-
+    poll_files(log, poll);
     report(log, poll->now);
     return log->listed || !log->ended || !log->is_stored;
 }

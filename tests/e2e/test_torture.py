@@ -28,7 +28,7 @@ ROTATIONS = {
     "compress": f"compress\n{REOPEN}",
     "delaycompress": f"compress\ndelaycompress\n{REOPEN}",
 }
-KILLS = int(os.environ.get("TORTURE_KILLS", 24)) // len(ROTATIONS)
+KILLS = int(os.environ.get("TORTURE_KILLS", 28)) // len(ROTATIONS)
 SEED = os.environ.get("TORTURE_SEED", "1")
 PAGES = ["/", "/docs", "/docs/install", "/blog", "/pricing", "/missing"]
 SETTINGS = {"history.min_sessions": 1}
@@ -68,12 +68,12 @@ class Site:
 
 
 @contextlib.contextmanager
-def repeating(action, longest_pause):
+def repeating(action, *pauses):
     chance = random.Random(f"{SEED} {action.__name__}")
     ended = threading.Event()
 
     def repeat():
-        while not ended.wait(chance.uniform(0, longest_pause)):
+        while not ended.wait(chance.uniform(*pauses)):
             action(chance)
 
     with ThreadPoolExecutor(1) as pool:
@@ -95,7 +95,8 @@ def test_rotations_and_crashes_leave_the_history_of_a_clean_import(new_db, tmp_p
     chance = random.Random(f"{SEED} {rotation}")
     with running_nginx(tmp_path) as nginx:
         site = Site(nginx, rotation)
-        with repeating(site.visit, 0.02), repeating(site.rotate, 1.2):
+        # Nothing tells an import the order of two files that lie within the same second.
+        with repeating(site.visit, 0, 0.02), repeating(site.rotate, 1.1, 1.4):
             for _ in range(KILLS):
                 pattern = chance.choice([nginx.log, f"{nginx.log}*"])
                 with followed.serve(pattern, settings=SETTINGS) as daemon:
