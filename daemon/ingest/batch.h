@@ -28,7 +28,8 @@ void batch_free(Batch *batch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Batch, batch_free)
 
 /* It belongs to one thread, and is meant to be reused. A line gives the same result whichever
- * lines came before it, so a file may be cut between any two lines and parsed on many threads. */
+ * lines came before it, apart from the pieces that batch_parser_resume takes up; so a file may be
+ * cut between any two lines and parsed on many threads. */
 typedef struct BatchParser BatchParser;
 
 /* `options` must outlive the parser. */
@@ -42,6 +43,10 @@ void batch_parser_set_header(BatchParser *parser, const char *header);
 /* Parses whole lines; the last may lack its newline. It keeps no pointer into `text`, so a large
  * chunk can be fed in pieces that stay in the cache: at most BLOCK_INPUT_LIMIT per batch. */
 void batch_parser_feed(BatchParser *parser, const char *text, size_t length);
+
+/* Before a batch is fed, shows it the text that came before, in which a container runtime may have
+ * begun the first line. It counts nothing. */
+void batch_parser_resume(BatchParser *parser, Span earlier);
 
 /* Reads one line as batch_parser_feed would, and counts nothing. The line is followed by
  * BATCH_PADDING readable bytes, and the entry lasts until the parser's next call. */

@@ -1,5 +1,7 @@
 #include "daemon/ingest/chunk.h"
 
+#include "daemon/ingest/container.h"
+
 /* Text is read and parsed in pieces of this size, which stay in the core's cache. */
 #define PIECE_SIZE CHUNK_OVERHANG
 
@@ -8,6 +10,11 @@
 
 /* Fewer NULs within a line are left to the parser. */
 #define NUL_RUN 8
+
+/* Enough of a line to see its wrappers. */
+#define WRAPPER_READ 256
+
+G_STATIC_ASSERT(PIECE_SIZE >= 2 * CONTAINER_PIECES_LIMIT);
 
 struct ChunkParser {
     BatchParser *lines;
@@ -82,6 +89,17 @@ static bool find_line_start(ChunkParser *parser, Input *input, Chunk *chunk, int
     return chunk->end < end;
 }
 
+/* A container runtime may have begun the line at `start` in the lines before it. */
+static void resume_pieces(ChunkParser *parser, Input *input, int64_t start)
+{
+    size_t length = start > 0 ? read_piece(parser, input, start, WRAPPER_READ) : 0;
+    if (!container_is_likely((Span){parser->piece, length}))
+        return;
+    size_t behind = (size_t)MIN(start, PIECE_SIZE);
+    length = read_piece(parser, input, start - (int64_t)behind, behind);
+    batch_parser_resume(parser->lines, (Span){parser->piece, length});
+}
+
 /* The length of the whole lines in `text` that start within its first `range` bytes. */
 static size_t measure_lines(const char *text, size_t length, size_t range)
 {
@@ -131,6 +149,8 @@ Chunk chunk_parse(ChunkParser *parser, Input *input, int64_t start, int64_t end,
     Chunk chunk = {.end = start};
     input_read_ahead(input, end + CHUNK_OVERHANG);
     bool more = find_line_start(parser, input, &chunk, end);
+    if (more)
+        resume_pieces(parser, input, chunk.end);
     while (more)
         more = parse_piece(parser, input, &chunk, end);
     chunk.batch = batch_parser_finish(parser->lines);
@@ -140,6 +160,7 @@ Chunk chunk_parse(ChunkParser *parser, Input *input, int64_t start, int64_t end,
 Chunk chunk_parse_open_line(ChunkParser *parser, Input *input, int64_t start, const char *header)
 {
     batch_parser_set_header(parser->lines, header);
+    resume_pieces(parser, input, start);
     size_t length = read_piece(parser, input, start, PIECE_SIZE);
     feed_lines(parser, length);
     return (Chunk){

@@ -1,13 +1,13 @@
 #include "daemon/ingest/mask.h"
 
-#include <glib.h>
+#include "daemon/ingest/outline.h"
 
 #define ELLIPSIS "..."
 
 static const char SEPARATORS[] = " \t\"[]{}()/:.,;=|+-";
 
-/* Text that is kept as it is: the first pattern that fits. 9 is any digit, a any letter and ~ a
- * sign. Each includes the punctuation that shows what it is. */
+/* Text that is kept as it is: the first outline that fits. Each includes the punctuation that
+ * shows what it is. */
 static const char *const HARMLESS[] = {
     "[99/aaa/9999:99:99:99 ~9999]",
     "[99/aaa/9999:99:99:99",
@@ -24,29 +24,12 @@ static const char *const HARMLESS[] = {
     " HTTP/9.9\"",
 };
 
-static bool fits_symbol(char byte, char symbol)
-{
-    switch (symbol) {
-    case '9':
-        return g_ascii_isdigit(byte);
-    case 'a':
-        return g_ascii_isalpha(byte);
-    case '~':
-        return byte == '+' || byte == '-';
-    default:
-        return byte == symbol;
-    }
-}
-
 static size_t harmless_length(const char *at, const char *end)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(HARMLESS); i++) {
-        size_t length = 0;
-        while (HARMLESS[i][length] && at + length < end &&
-               fits_symbol(at[length], HARMLESS[i][length]))
-            length++;
-        if (!HARMLESS[i][length])
-            return length;
+        const char *stop = outline_skip(at, end, HARMLESS[i]);
+        if (stop)
+            return stop - at;
     }
     return 0;
 }

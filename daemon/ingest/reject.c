@@ -13,6 +13,9 @@ static const struct {
     [REJECT_BAD_AGENT] = {"bad_agent", "the quoted user agent is missing or cut short"},
     [REJECT_EXTRA_FIELDS] = {"extra_fields", "the line has more fields than log.format allows"},
     [REJECT_TOO_LONG] = {"too_long", "the line is longer than 256 KiB"},
+    [REJECT_BAD_JSON] = {"bad_json", "the JSON is cut short, malformed or nested deeper than 32"},
+    [REJECT_PARTIAL] = {"partial_line",
+                        "the container runtime split the line into pieces of over 128 KiB in all"},
 };
 
 const char *reject_name(RejectReason reason)

@@ -11,6 +11,8 @@ typedef enum {
     REJECT_BAD_AGENT,
     REJECT_EXTRA_FIELDS,
     REJECT_TOO_LONG,
+    REJECT_BAD_JSON,
+    REJECT_PARTIAL,
     REJECT_REASON_COUNT,
 } RejectReason;
 

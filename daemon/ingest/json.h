@@ -1,0 +1,24 @@
+/* The strings and nested values of JSON as servers write it, which may hold raw bytes and \xNN.
+ * The text is followed by SCAN_WIDTH readable bytes. */
+#pragma once
+
+#include "daemon/ingest/scan.h"
+#include "store/span.h"
+
+/* How many objects and arrays may be open at once. */
+#define JSON_DEPTH_LIMIT 32
+
+/* The quote that closes a string, or `end`. */
+static inline const char *json_find_quote(const char *at, const char *end)
+{
+    while ((at = scan_near(at, end, '"', '\\', '\\')) < end && G_UNLIKELY(*at == '\\'))
+        at = MIN(at + 2, end);
+    return at;
+}
+
+/* The end of the object or array that is open at `at`, and is the `depth`th from the outside; or
+ * NULL if it is cut short or nested too deeply. */
+const char *json_skip_nested(const char *at, const char *end, int depth);
+
+/* As field_unescape, and also undoes \/ and \uXXXX. Half a surrogate pair becomes U+FFFD. */
+Span json_unescape(Span text, char **scratch);

@@ -1,0 +1,188 @@
+#include "daemon/ingest/json_keys.h"
+
+#include "daemon/ingest/scan.h"
+
+#define NAME_LIMIT 32
+#define PATH_LIMIT 128
+#define SLOT_BITS 10
+#define SLOT_COUNT (1u << SLOT_BITS)
+#define HASH_FACTOR UINT64_C(0x9e3779b97f4a7c15)
+
+typedef struct {
+    const char *path;
+    const char *variable; /* the name that variable_find knows it by */
+    const char *format;
+} Alias;
+
+/* Keys at the top that variable_find knows need a row only to name their format. A dot stands for
+ * a nested object, or for a dot, dash, underscore or change of case within one key. */
+static const Alias ALIASES[] = {
+    {"request.client.ip", "client_ip", NULL},
+    {"request.remote.ip", "remote_ip", NULL},
+    {"request.remote.addr", "remote_ip", NULL},
+    {"request.method", "request_method", NULL},
+    {"request.host", "host", NULL},
+    {"request.uri", "request_uri", NULL},
+    {"request.url", "url", NULL},
+    {"request.query", "query", NULL},
+    {"request.headers.user.agent", "user_agent", NULL},
+    {"request.headers.referer", "referer", NULL},
+    {"request.headers.x.forwarded.for", "x_forwarded_for", NULL},
+    {"resp.headers", "", JSON_CADDY},
+
+    {"downstream.status", "status", "traefik_json"},
+    {"request.x.forwarded.for", "x_forwarded_for", NULL},
+    {"request.addr", "server_name", NULL},
+
+    {"edge.response.status", "status", "cloudflare_json"},
+    {"edge.end.timestamp", "time", NULL},
+
+    /* Elastic Common Schema and OpenTelemetry */
+    {"client.ip", "client_ip", NULL},
+    {"client.address", "remote_ip", NULL},
+    {"source.ip", "client", NULL},
+    {"source.address", "ip", NULL},
+    {"url.domain", "host", NULL},
+    {"url.original", "uri", NULL},
+    {"url.full", "url", NULL},
+    {"url.path", "path", NULL},
+    {"url.query", "query", NULL},
+    {"http.request.method", "method", NULL},
+    {"http.request.referrer", "referrer", NULL},
+    {"http.response.status.code", "status_code", NULL},
+    {"http.response.body.bytes", "size", NULL},
+    {"http.response.body.size", "size", NULL},
+    {"http.response.bytes", "bytes", NULL},
+    {"user.agent.original", "user_agent", NULL},
+
+    /* Google Cloud's structured logs */
+    {"http.request.remote.ip", "remote_ip", NULL},
+    {"http.request.request.method", "method", NULL},
+    {"http.request.request.url", "url", NULL},
+    {"http.request.status", "status_code", NULL},
+    {"http.request.response.size", "bytes", NULL},
+    {"http.request.referer", "referer", NULL},
+    {"http.request.user.agent", "user_agent", NULL},
+
+    /* What people call nginx's variables */
+    {"remote.address", "remote_ip", NULL},
+    {"x.forward.for", "xff", NULL},
+    {"datetime", "time", NULL},
+    {"http.method", "method", NULL},
+    {"verb", "method", NULL},
+    {"request.line", "request", NULL},
+    {"http.status", "response_status", NULL},
+    {"response", "response_status", NULL},
+    {"response.status", "response_status", NULL},
+    {"response.code", "response_status", NULL},
+    {"response.size", "bytes", NULL},
+    {"body.bytes", "bytes", NULL},
+    {"length", "bytes", NULL},
+    {"domain", "server_name", NULL},
+    {"ua", "agent", NULL},
+};
+
+static const char *const LEVEL_PATHS[] = {"level", "severity", "log.level", NULL};
+static const char *const MESSAGE_PATHS[] = {"msg", "message", NULL};
+
+typedef struct {
+    Span parent;
+    size_t length; /* 0 in a free slot */
+    char name[NAME_LIMIT];
+    JsonKey key;
+} Slot;
+
+struct JsonKeys {
+    size_t used;
+    Slot slots[SLOT_COUNT];
+};
+
+JsonKeys *json_keys_new(void)
+{
+    return g_new0(JsonKeys, 1);
+}
+
+void json_keys_free(JsonKeys *keys)
+{
+    g_free(keys);
+}
+
+/* In lower case, with a dot between its words. */
+static void spell_path(Span parent, Span name, char path[PATH_LIMIT])
+{
+    if (parent.length) {
+        path = mempcpy(path, parent.data, parent.length);
+        *path++ = '.';
+    }
+    for (size_t i = 0; i < name.length; i++) {
+        char byte = name.data[i];
+        if (i > 0 && g_ascii_isupper(byte) && g_ascii_islower(name.data[i - 1]))
+            *path++ = '.';
+        *path++ = byte == '_' || byte == '-' ? '.' : g_ascii_tolower(byte);
+    }
+    *path = '\0';
+}
+
+static JsonKey look_up(Span parent, Span name)
+{
+    char path[PATH_LIMIT];
+    spell_path(parent, name, path);
+    size_t length = strlen(path);
+    JsonKey key = {
+        .is_level = g_strv_contains(LEVEL_PATHS, path),
+        .is_message = g_strv_contains(MESSAGE_PATHS, path),
+        .is_logger = strcmp(path, "logger") == 0,
+    };
+    for (const Alias *alias = ALIASES; alias < ALIASES + G_N_ELEMENTS(ALIASES); alias++) {
+        if (strncmp(alias->path, path, length) != 0)
+            continue;
+        if (alias->path[length] == '.') {
+            key.path = (Span){alias->path, length};
+        } else if (alias->path[length] == '\0') {
+            key.variable = variable_find(span_of(alias->variable));
+            key.format = alias->format;
+        }
+    }
+    if (key.variable.field == FIELD_NONE && parent.length == 0)
+        key.variable = variable_find(name);
+    if (key.variable.field == FIELD_NONE && parent.length == 0)
+        key.variable = variable_find(span_of(g_strdelimit(path, ".", '_')));
+    return key;
+}
+
+static bool holds(const Slot *slot, Span parent, Span name)
+{
+    uint64_t same = scan_bits((ScanVector)(scan_load(slot->name) == scan_load(name.data))) |
+                    scan_bits((ScanVector)(scan_load(slot->name + 16) == scan_load(name.data + 16)))
+                        << 16;
+    return slot->length == name.length && (size_t)__builtin_ctzll(~same) >= name.length &&
+           slot->parent.data == parent.data && slot->parent.length == parent.length;
+}
+
+static size_t first_slot(Span parent, Span name)
+{
+    uint64_t start = scan_word(name.data) << (64 - 8 * MIN(name.length, 8));
+    uint64_t last = (unsigned char)name.data[name.length - 1];
+    return (start + (name.length << 8 | last) + (parent.length << 16)) * HASH_FACTOR >>
+           (64 - SLOT_BITS);
+}
+
+const JsonKey *json_keys_find(JsonKeys *keys, Span parent, Span name)
+{
+    static const JsonKey UNKNOWN = {0};
+    if (name.length == 0 || name.length > NAME_LIMIT)
+        return &UNKNOWN;
+    size_t place = first_slot(parent, name);
+    for (; keys->slots[place].length; place = (place + 1) % SLOT_COUNT)
+        if (G_LIKELY(holds(&keys->slots[place], parent, name)))
+            return &keys->slots[place].key;
+    if (keys->used == SLOT_COUNT / 2) {
+        memset(keys, 0, sizeof *keys);
+        place = first_slot(parent, name);
+    }
+    keys->used++;
+    Slot *slot = &keys->slots[place];
+    *slot = (Slot){.parent = parent, .length = name.length, .key = look_up(parent, name)};
+    memcpy(slot->name, name.data, name.length);
+    return &slot->key;
+}

@@ -1,0 +1,28 @@
+/* Matches text against a fixed outline, in which 9 is any digit, a is any letter, ~ is a sign, and
+ * every other byte is itself. */
+#pragma once
+
+#include "daemon/ingest/scan.h"
+
+static inline gboolean outline_fits_byte(char byte, char symbol)
+{
+    switch (symbol) {
+    case '9':
+        return scan_is_digit(byte);
+    case 'a':
+        return g_ascii_isalpha(byte);
+    case '~':
+        return byte == '+' || byte == '-';
+    default:
+        return byte == symbol;
+    }
+}
+
+/* The end of the outline, if the text begins with it; or NULL. */
+static inline const char *outline_skip(const char *at, const char *end, const char *outline)
+{
+    for (; *outline; outline++, at++)
+        if (at == end || !outline_fits_byte(*at, *outline))
+            return NULL;
+    return at;
+}
