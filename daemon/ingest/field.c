@@ -37,12 +37,12 @@ static char take_unescaped(const char **at, const char *end)
     return ESCAPED_BYTES[letter - ESCAPE_LETTERS];
 }
 
-Span field_unescape(Span text, char **scratch)
+static Span copy_text(Span text, bool has_escapes, char **scratch)
 {
     const char *start = *scratch;
     char *out = *scratch;
     for (const char *at = text.data, *end = at + text.length; at < end;) {
-        char byte = take_unescaped(&at, end);
+        char byte = has_escapes ? take_unescaped(&at, end) : *at++;
         if (byte)
             *out++ = byte;
         else
@@ -50,6 +50,16 @@ Span field_unescape(Span text, char **scratch)
     }
     *scratch = out;
     return between(start, out);
+}
+
+Span field_unescape(Span text, char **scratch)
+{
+    return copy_text(text, true, scratch);
+}
+
+Span field_without_nuls(Span text, char **scratch)
+{
+    return copy_text(text, false, scratch);
 }
 
 /* A second colon would make it an IPv6 address, which has a port only after brackets. */

@@ -11,6 +11,9 @@
 #define FIELD_GROWTH 3
 Span field_unescape(Span text, char **scratch);
 
+/* The same for a format in which a backslash is only itself. */
+Span field_without_nuls(Span text, char **scratch);
+
 /* The address or name without port, brackets or zone. */
 Span field_client(Span text);
 

@@ -1,88 +1,89 @@
 #include "daemon/ingest/format.h"
 
-#include "daemon/ingest/scan.h"
+#include "daemon/ingest/notation.h"
 
 #define AUTOMATIC "auto"
+#define TEXT_LIMIT 8192
+
+#define COMMON "${:origin} [$time_local] \"$request\" $status $body_bytes_sent"
+#define AGENT "\"$http_user_agent\""
+#define BALANCER                                                                                   \
+    "$time_iso8601 $balancer $remote_addr:${:number} $backend $received_in $answered_in $sent_in " \
+    "$status $backend_status $request_length $bytes_sent \"$request\""
 
 typedef struct {
     const char *name;
     const char *text;
-    bool quoted_extras;
+    Extras extras;
+    const char *name_with_host;
+    bool is_amazons;
 } BuiltIn;
 
-/* Quotes after the size are what tells combined from common, even in a line that is cut short. */
+/* Rows of one name stand together. Traefik writes combined lines, and once left the quotes off a
+ * missing referrer or agent. */
 static const BuiltIn BUILT_INS[] = {
-    {"combined",
-     "$remote_addr $identity [$time_local] \"$request\" $status $body_bytes_sent "
-     "\"$http_referer\" \"$http_user_agent\"",
-     true},
-    {"common", "$remote_addr $identity [$time_local] \"$request\" $status $body_bytes_sent", false},
+    {"combined", COMMON " \"$http_referer\" " AGENT, EXTRAS_FORWARDED, "vhost_combined", false},
+    {"combined", COMMON " - " AGENT " ${:number}", EXTRAS_ANY, "vhost_combined", false},
+    {"combined", COMMON " - - ${:number} \"$router\"", EXTRAS_ANY, "vhost_combined", false},
+    {"combined", COMMON " ${:site} \"$http_referer\" " AGENT, EXTRAS_FORWARDED, "vhost_combined",
+     false},
+    {"common", COMMON, EXTRAS_UNQUOTED, "vhost_common", false},
+    {"haproxy",
+     "$remote_addr:${:number} [$time] $frontend $backend $timers $status $bytes_sent $state "
+     "\"${:cut_request}\"",
+     EXTRAS_ANY, NULL, false},
+    {"alb", "$type " BALANCER " " AGENT, EXTRAS_ANY, NULL, true},
+    {"elb", BALANCER " " AGENT, EXTRAS_ANY, NULL, true},
+    {"elb", BALANCER, EXTRAS_NONE, NULL, true},
+    {"ssl_request", "[$time_local] $remote_addr $protocol $cipher \"$request\" $body_bytes_sent",
+     EXTRAS_NONE, NULL, false},
 };
 
-typedef struct {
-    const char *name;
-    Field field;
-    RejectReason reason;
-    bool quoted;
-} Variable;
-
-/* $identity is not nginx's: it stands for the identd answer and the user name together. */
-static const Variable VARIABLES[] = {
-    {"$remote_addr", FIELD_CLIENT, REJECT_UNKNOWN_FORMAT, false},
-    {"$identity", FIELD_IDENTITY, REJECT_UNKNOWN_FORMAT, false},
-    {"$time_local", FIELD_TIME, REJECT_BAD_TIME, false},
-    {"$request", FIELD_REQUEST, REJECT_BAD_REQUEST, true},
-    {"$status", FIELD_STATUS, REJECT_BAD_STATUS, false},
-    {"$body_bytes_sent", FIELD_BYTES, REJECT_BAD_BYTES, false},
-    {"$http_referer", FIELD_REFERRER, REJECT_BAD_REFERRER, true},
-    {"$http_user_agent", FIELD_AGENT, REJECT_BAD_AGENT, true},
-};
-
-static const Variable *take_variable(const char **text)
+void format_free(Format *format)
 {
-    size_t length = 1 + strspn(*text + 1, "abcdefghijklmnopqrstuvwxyz_");
-    for (size_t i = 0; i < G_N_ELEMENTS(VARIABLES); i++) {
-        if (strlen(VARIABLES[i].name) == length && g_str_has_prefix(*text, VARIABLES[i].name)) {
-            *text += length + VARIABLES[i].quoted;
-            return &VARIABLES[i];
-        }
+    if (!format)
+        return;
+    g_array_unref(format->steps);
+    g_free(format->with_host);
+    g_free(format);
+}
+
+static Format *format_new(Format format)
+{
+    return format.steps ? g_memdup2(&format, sizeof format) : NULL;
+}
+
+static Format *compile_text(const char *name, const char *text, bool needs_status, GError **error)
+{
+    Format format = {.name = name};
+    g_autoptr(GPtrArray) pieces = notation_read(text, &format.has_escapes);
+    format.steps = program_compile(pieces, 0, needs_status, error);
+    return format_new(format);
+}
+
+static void add_built_in(GPtrArray *formats, const BuiltIn *built_in)
+{
+    Format *format = compile_text(built_in->name, built_in->text, false, NULL);
+    format->extras = built_in->extras;
+    format->is_utc = format->host_in_url = built_in->is_amazons;
+    if (built_in->name_with_host)
+        format->with_host = g_memdup2(&(Format){.name = built_in->name_with_host}, sizeof *format);
+    if (formats->len) {
+        const Format *before = formats->pdata[formats->len - 1];
+        format->shared_steps = program_shared_steps(before->steps, format->steps);
+        while (g_array_index(format->steps, Step, format->telling_step).reason !=
+                   REJECT_BAD_STATUS &&
+               format->telling_step + 1 < format->steps->len)
+            format->telling_step++;
     }
-    g_assert_not_reached();
-}
-
-static Literal take_literal(const char **text)
-{
-    char bytes[sizeof(uint64_t)] = {0}, mask[sizeof(uint64_t)] = {0};
-    size_t length = strcspn(*text, "$");
-    g_assert(length <= sizeof bytes);
-    memcpy(bytes, *text, length);
-    memset(mask, 0xff, length);
-    *text += length;
-    return (Literal){scan_word(bytes), scan_word(mask), length};
-}
-
-static Format compile(const BuiltIn *built_in)
-{
-    g_autoptr(GArray) steps = g_array_new(false, false, sizeof(Step));
-    for (const char *text = built_in->text; *text;) {
-        const Variable *variable = take_variable(&text);
-        Step step = {variable->field, variable->reason, take_literal(&text)};
-        g_array_append_val(steps, step);
-    }
-    Format format = {.name = built_in->name, .quoted_extras = built_in->quoted_extras};
-    format.steps = g_array_steal(steps, &format.step_count);
-    return format;
-}
-
-static void clear_format(void *format)
-{
-    g_free(((Format *)format)->steps);
+    g_ptr_array_add(formats, format);
 }
 
 static bool selects(const char *text, const BuiltIn *built_in)
 {
     return g_ascii_strcasecmp(text, AUTOMATIC) == 0 ||
-           g_ascii_strcasecmp(text, built_in->name) == 0;
+           g_ascii_strcasecmp(text, built_in->name) == 0 ||
+           (built_in->name_with_host && g_ascii_strcasecmp(text, built_in->name_with_host) == 0);
 }
 
 bool format_check(const char *text, GError **error)
@@ -91,22 +92,38 @@ bool format_check(const char *text, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(BUILT_INS); i++) {
         if (selects(text, &BUILT_INS[i]))
             return true;
-        g_string_append(names, i + 1 < G_N_ELEMENTS(BUILT_INS) ? ", " : " or ");
-        g_string_append(names, BUILT_INS[i].name);
+        if (i == 0 || strcmp(BUILT_INS[i].name, BUILT_INS[i - 1].name) != 0)
+            g_string_append_printf(names, ", %s", BUILT_INS[i].name);
     }
-    g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, "it must be %s", names->str);
-    return false;
+    if (!strpbrk(text, "$%") || strlen(text) > TEXT_LIMIT) {
+        g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                    "it must be %s, or an nginx log_format or Apache LogFormat of at most %d bytes",
+                    names->str, TEXT_LIMIT);
+        return false;
+    }
+    g_autoptr(Format) format = compile_text("custom", text, true, error);
+    return format;
 }
 
-GArray *format_compile(const char *text)
+GPtrArray *format_compile(const char *text)
 {
-    GArray *formats = g_array_new(false, false, sizeof(Format));
-    g_array_set_clear_func(formats, clear_format);
-    for (size_t i = 0; i < G_N_ELEMENTS(BUILT_INS); i++) {
-        if (selects(text, &BUILT_INS[i])) {
-            Format format = compile(&BUILT_INS[i]);
-            g_array_append_val(formats, format);
-        }
-    }
+    GPtrArray *formats = g_ptr_array_new_with_free_func((GDestroyNotify)format_free);
+    for (size_t i = 0; i < G_N_ELEMENTS(BUILT_INS); i++)
+        if (selects(text, &BUILT_INS[i]))
+            add_built_in(formats, &BUILT_INS[i]);
+    if (formats->len == 0)
+        g_ptr_array_add(formats, compile_text("custom", text, true, NULL));
     return formats;
+}
+
+Format *format_from_columns(char *const *columns, char separator, GError **error)
+{
+    g_autoptr(GPtrArray) pieces = notation_new();
+    for (; *columns; columns++)
+        g_string_append_len(notation_add(pieces, *columns)->after, &separator, columns[1] != NULL);
+    return format_new((Format){.name = separator == ' ' ? "w3c" : "cloudfront",
+                               .steps = program_compile(pieces, separator, true, error),
+                               .extras = EXTRAS_NONE,
+                               .separator = separator,
+                               .is_utc = true});
 }

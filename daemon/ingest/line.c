@@ -1,293 +1,223 @@
 #include "daemon/ingest/line.h"
 
 #include "daemon/ingest/field.h"
-#include "daemon/ingest/scan.h"
+#include "daemon/ingest/origin.h"
+#include "daemon/ingest/shape.h"
 #include "daemon/ingest/timestamp.h"
 
-#define STATUS_DIGITS 3
-#define BYTES_DIGITS 18 /* so that a size fits a signed 64-bit number */
+#define SHARED_LIMIT 16
+/* HAProxy cuts a line at 1024 bytes, of which a syslog header takes some. */
+#define CUT_LINE_LENGTH 900
+
+/* How things stood before a step, so that the next format can go on from there. */
+typedef struct {
+    const char *at;
+    unsigned present;
+} Checkpoint;
 
 struct LineParser {
-    GArray *formats;
-    const Format *last_fit;
-    TimestampCache time_cache;
+    GPtrArray *formats;
+    RecordReader *reader;
+    Record record;
+    Checkpoint checkpoints[SHARED_LIMIT];
+    char stamp[TIMESTAMP_SIZE + SCAN_WIDTH];
     char *scratch; /* for the fields that cannot be borrowed from the line */
 };
 
-/* The line that is being read. Each read_ function below takes the start of its field and returns
- * the end, or NULL when the text is no such field. */
 typedef struct {
+    const char *start;
     const char *end;
     bool plain;
-    char *scratch;
-    Hit *hit;
 } Line;
 
 typedef struct {
+    size_t step;
     const char *at;
     RejectReason reason;
 } Failure;
 
-static bool has_literal(const char *at, const char *end, const Literal *literal)
+static const char *read_origin(Record *record, const Line *line, const char *start, Span *text)
 {
-    return (size_t)(end - at) >= literal->length &&
-           (scan_word(at) & literal->mask) == literal->word;
-}
-
-/* A field ends where its literal begins, and the last one at a blank or with the line. */
-static bool is_field_end(const char *at, const char *end, const Literal *after)
-{
-    return after->length ? has_literal(at, end, after) : at == end || *at == ' ' || *at == '\t';
-}
-
-static const char *read_client(const Line *line, const char *start)
-{
-    const char *stop = scan_near(start, line->end, ' ', ':', ',');
-    Span client = {start, stop - start};
-    if (stop < line->end && *stop != ' ') {
-        stop = scan_byte(stop, line->end, ' ');
-        while (stop < line->end && stop[-1] == ',')
-            stop = scan_byte(stop + 1, line->end, ' ');
-        client = field_client((Span){start, stop - start});
+    const char *stop = scan_near(start, line->end, ' ', '\0', '\0');
+    if (G_LIKELY(line->end - stop > 6 && memcmp(stop, " - - [", 6) == 0 && scan_is_digit(stop[6]))) {
+        *text = (Span){start, stop - start};
+        return stop + 4;
     }
-    line->hit->client = client;
-    return line->plain || !memchr(client.data, '\0', client.length) ? stop : NULL;
-}
-
-/* The " [" before the time. A user name may hold that too, but no bare quote. */
-static const char *find_time(const char *start, const char *end)
-{
-    const char *request = memmem(start, end - start, "] \"", 3);
-    const char *bracket = memrchr(start, '[', (request ? request : end) - start);
-    if (!bracket || bracket == start || bracket[-1] != ' ')
-        return NULL;
-    return request || (bracket + 1 < end && scan_is_digit(bracket[1])) ? bracket - 1 : NULL;
-}
-
-/* A user name may have spaces only after the dash that stands for identd's answer. Otherwise a
- * line with a virtual host or a syslog header in front would pass, with that as its client. */
-static const char *read_identity(const Line *line, const char *start)
-{
-    if (G_LIKELY(line->end - start > 5 && memcmp(start, "- - [", 5) == 0 &&
-                 scan_is_digit(start[5])))
-        return start + 3;
-    const char *stop = find_time(start, line->end);
-    if (!stop || memcmp(start, "- ", 2) == 0)
-        return stop;
-    const char *space = scan_byte(start, stop, ' ');
-    return scan_byte(space + 1, stop, ' ') == stop ? stop : NULL;
-}
-
-static const char *read_time(const Line *line, const char *start, const Literal *after,
-                             TimestampCache *cache)
-{
-    const char *stop = scan_byte(start, line->end, (char)after->word);
-    return timestamp_parse(cache, (Span){start, stop - start}, NULL, &line->hit->time) ? stop : NULL;
-}
-
-static inline bool is_status(const char *at, const char *end)
-{
-    return end - at >= STATUS_DIGITS && scan_is_digit(at[0]) && scan_is_digit(at[1]) &&
-           scan_is_digit(at[2]) && (at + STATUS_DIGITS == end || at[STATUS_DIGITS] == ' ');
-}
-
-static const char *read_status(const Line *line, const char *start)
-{
-    if (!is_status(start, line->end))
-        return NULL;
-    line->hit->status = (start[0] - '0') * 100 + (start[1] - '0') * 10 + (start[2] - '0');
-    return start + STATUS_DIGITS;
-}
-
-static const char *read_bytes(const Line *line, const char *start)
-{
-    const char *at = start;
-    uint64_t bytes = 0;
-    for (; at < line->end && scan_is_digit(*at); at++)
-        bytes = bytes * 10 + (*at - '0');
-    line->hit->bytes = bytes;
-    if (at == start)
-        return at < line->end && *at == '-' ? at + 1 : NULL;
-    return at - start <= BYTES_DIGITS ? at : NULL;
-}
-
-static const char *find_quote_among_escapes(const char *at, const char *end)
-{
-    while ((at = scan_any(at, end, '"', '\\', '\\')) < end && *at == '\\')
-        at += 2;
-    return at;
-}
-
-/* The next quote that is not escaped, or the end of the line. */
-static inline const char *find_quote(const Line *line, const char *at)
-{
-    return G_LIKELY(line->plain) ? scan_byte(at, line->end, '"')
-                                 : find_quote_among_escapes(at, line->end);
-}
-
-/* Such a quote within a field shows that the line broke off and another was written after it. */
-static bool opens_request(const char *quote)
-{
-    return quote[-1] == ' ' && quote[-2] == ']';
-}
-
-static Span decode(Line *line, const char *start, const char *stop)
-{
-    Span text = {start, stop - start};
-    return G_LIKELY(line->plain) ? text : field_unescape(text, &line->scratch);
-}
-
-/* Some servers leave quotes unescaped, so one closes the text only where the field can end. */
-static inline const char *read_quoted(Line *line, const char *start, const Literal *after,
-                                      Span *text)
-{
-    for (const char *at = start; (at = find_quote(line, at)) < line->end; at++) {
-        if (G_LIKELY(is_field_end(at + 1, line->end, after))) {
-            *text = decode(line, start, at);
-            return at + 1;
-        }
-        if (opens_request(at))
-            break;
-    }
-    return NULL;
-}
-
-/* NCSA httpd left out the closing quote at times: the status and size then end the line. */
-static const char *read_unclosed_request(Line *line, const char *start)
-{
-    const char *size = memrchr(start, ' ', line->end - start);
-    const char *status = size ? memrchr(start, ' ', size - start) : NULL;
-    if (!status || !is_status(status + 1, line->end))
-        return NULL;
-    field_request(decode(line, start, status), &line->hit->method, &line->hit->path);
-    return status;
-}
-
-/* The quote before the status, or failing that the first, so that the status takes the blame.
- * The search stops at the quotes between a referrer and an agent. */
-static const char *find_request_end(const Line *line, const char *first, bool *spliced)
-{
-    for (const char *at = first; line->end - at > 2; at = find_quote(line, at + 1)) {
-        if (at[1] == ' ' && is_status(at + 2, line->end))
-            return at;
-        if (at[1] == ' ' && at[2] == '"')
-            break;
-        *spliced |= opens_request(at);
-    }
-    return first;
-}
-
-static const char *read_request(Line *line, const char *start)
-{
-    const char *first = find_quote(line, start);
-    if (G_UNLIKELY(first == line->end))
-        return read_unclosed_request(line, start);
-    /* A spliced request holds another line's client and user name, and so gives no path. */
-    bool spliced = false;
-    const char *quote = find_request_end(line, first, &spliced);
-    field_request(decode(line, start, spliced ? start : quote), &line->hit->method,
-                  &line->hit->path);
-    return quote + 1;
-}
-
-static const char *read_referrer(Line *line, const char *start, const Literal *after)
-{
-    Span text;
-    const char *stop = read_quoted(line, start, after, &text);
-    if (stop)
-        line->hit->referrer = field_referrer(text, &line->scratch);
+    stop = start < line->end ? origin_read(start, line->end, record) : NULL;
+    *text = record->texts[FIELD_CLIENT];
     return stop;
 }
 
-static const char *read_agent(Line *line, const char *start, const Literal *after)
+static const char *read_site(Record *record, const Line *line, const char *start)
 {
-    Span text;
-    const char *stop = read_quoted(line, start, after, &text);
-    if (stop)
-        line->hit->agent = text.length ? text : span_of("-");
+    const char *stop = scan_near(start, line->end, ' ', '"', '"');
+    if (origin_is_site((Span){start, stop - start}))
+        record_set(record, FIELD_HOST, (Span){start, stop - start});
     return stop;
 }
 
-static const char *read_field(LineParser *parser, Line *line, const char *start, const Step *step)
+static const char *read_time_pattern(LineParser *parser, const Line *line, const char *start,
+                                     const Step *step, Span *text)
 {
-    switch (step->field) {
-    case FIELD_CLIENT:
-        return read_client(line, start);
-    case FIELD_IDENTITY:
-        return read_identity(line, start);
-    case FIELD_TIME:
-        return read_time(line, start, &step->after, &parser->time_cache);
-    case FIELD_REQUEST:
-        return read_request(line, start);
-    case FIELD_STATUS:
-        return read_status(line, start);
-    case FIELD_BYTES:
-        return read_bytes(line, start);
-    case FIELD_REFERRER:
-        return read_referrer(line, start, &step->after);
-    case FIELD_AGENT:
-        return read_agent(line, start, &step->after);
+    size_t length =
+        timestamp_respell(step->time_pattern, (Span){start, line->end - start}, parser->stamp);
+    *text = (Span){parser->stamp, length ? strlen(parser->stamp) : 0};
+    return length ? start + length : NULL;
+}
+
+/* Returns the end of the field. *text is left alone if it is just what lies before that. */
+static const char *read_field(LineParser *parser, const Format *format, const Line *line,
+                              const char *start, const Step *step, Span *text)
+{
+    const char *end = line->end, *stop;
+    bool has_escapes = !line->plain && format->has_escapes;
+    switch (step->shape) {
+    case SHAPE_NOTHING:
+        return start;
+    case SHAPE_PLAIN:
+        return shape_repeated(start, end, step);
+    case SHAPE_LIST:
+        return shape_list(start, end, &step->after);
+    case SHAPE_COLUMN:
+        return shape_column(start, end, format->separator, text);
+    case SHAPE_QUOTED:
+        return shape_quoted(start, end, has_escapes, &step->after, text);
+    case SHAPE_REST:
+        return end;
+    case SHAPE_ENDPOINT:
+        return shape_endpoint(start, end);
+    case SHAPE_BEFORE_PATH:
+        return scan_near(start, end, '/', ' ', '"');
+    case SHAPE_STATUS:
+        return shape_status(start, end);
+    case SHAPE_NUMBER:
+        return shape_number(start, end);
+    case SHAPE_TIME_PATTERN:
+        return read_time_pattern(parser, line, start, step, text);
+    case SHAPE_REQUEST:
+        return shape_request(start, end, has_escapes, text);
+    case SHAPE_BARE_REQUEST:
+        return shape_bare_request(start, end, &step->after);
+    case SHAPE_CUT_REQUEST:
+        stop = shape_quoted(start, end, false, &step->after, text);
+        return stop || end - line->start < CUT_LINE_LENGTH ? stop : end;
+    case SHAPE_ORIGIN:
+        return read_origin(&parser->record, line, start, text);
+    case SHAPE_SITE:
+        return read_site(&parser->record, line, start);
     }
     g_assert_not_reached();
 }
 
-/* When a field is whole and only the rest of its literal is wrong, the next field is at fault. */
-static Failure blame(const Step *step, const char *start, const char *stop, const char *end)
+static bool read_extras(Record *record, const Format *format, const char *at, const char *end)
 {
-    if (stop && step->after.length && (stop == end || *stop == (char)step->after.word))
-        return (Failure){stop, step[1].reason};
-    return (Failure){start, step->reason};
+    if (G_LIKELY(at == end))
+        return true;
+    if (format->extras == EXTRAS_FORWARDED && end - at > 2 && at[1] == '"' &&
+        !record_has(record, FIELD_FORWARDED))
+        record_set(record, FIELD_FORWARDED,
+                   (Span){at + 2, scan_near(at + 2, end, '"', '"', '"') - (at + 2)});
+    return format->extras == EXTRAS_UNQUOTED ? scan_byte(at, end, '"') == end
+                                             : format->extras != EXTRAS_NONE;
 }
 
-static bool run_program(LineParser *parser, const Format *format, Span text, bool plain, Hit *hit,
-                        Failure *failure)
+/* Fills the record and the hit's time, from the checkpoint of the step `first` on. */
+static bool run_program(LineParser *parser, const Format *format, const Line *line, size_t first,
+                        Hit *hit, Failure *failure)
 {
-    Line line = {text.data + text.length, plain, parser->scratch, hit};
-    hit->host = span_of("");
-    hit->referrer = span_of("");
-    hit->agent = span_of("");
-    const char *at = text.data;
-    for (const Step *step = format->steps, *last = step + format->step_count; step < last; step++) {
-        const char *stop = read_field(parser, &line, at, step);
-        if (G_UNLIKELY(!stop || !is_field_end(stop, line.end, &step->after))) {
-            *failure = blame(step, at, stop, line.end);
+    Record *record = &parser->record;
+    const char *at = parser->checkpoints[first].at;
+    record->present = parser->checkpoints[first].present;
+    record->is_utc = format->is_utc;
+    const Step *step = &g_array_index(format->steps, Step, first);
+    size_t count = format->steps->len;
+    for (size_t i = first; i < count; i++, step++) {
+        if (i < SHARED_LIMIT)
+            parser->checkpoints[i] = (Checkpoint){at, record->present};
+        Span text = {NULL, 0};
+        const char *stop = read_field(parser, format, line, at, step, &text);
+        if (G_LIKELY(stop))
+            record_set(record, step->field, text.data ? text : (Span){at, stop - at});
+        if (G_UNLIKELY(!stop) ||
+            (step->completes_time && !record_read_time(parser->reader, record, &hit->time))) {
+            *failure = (Failure){i, at, step->reason};
+            return false;
+        }
+        if (G_UNLIKELY(!is_field_end(stop, line->end, &step->after))) {
+            /* When only the rest of the literal is wrong, the next field is at fault. */
+            bool is_whole = stop == line->end || *stop == (char)step->after.word;
+            *failure = (Failure){i, is_whole ? stop : at, is_whole ? step->next_reason : step->reason};
             return false;
         }
         at = stop + step->after.length;
     }
-    *failure = (Failure){at, REJECT_EXTRA_FIELDS};
-    return format->quoted_extras || scan_byte(at, line.end, '"') == line.end;
+    *failure = (Failure){count - 1, at, REJECT_EXTRA_FIELDS};
+    return read_extras(record, format, at, line->end);
+}
+
+static void decode_fields(LineParser *parser, const Format *format, const Line *line)
+{
+    Record *record = &parser->record;
+    char *scratch = parser->scratch;
+    for (Field field = FIELD_NONE + 1; !line->plain && field < FIELD_COUNT; field++)
+        if (record_has(record, field) && field != FIELD_TIME)
+            record->texts[field] = (format->has_escapes ? field_unescape : field_without_nuls)(
+                record->texts[field], &scratch);
+    if (format->separator && record_has(record, FIELD_AGENT))
+        record->texts[FIELD_AGENT] =
+            field_decode_agent(record->texts[FIELD_AGENT], format->separator == ' ', &scratch);
+}
+
+static const Format *finish(LineParser *parser, const Format *format, const Line *line, Hit *hit,
+                            RejectReason *reason)
+{
+    if (G_UNLIKELY(!line->plain || format->separator))
+        decode_fields(parser, format, line);
+    parser->record.host_in_url = format->host_in_url;
+    if (!record_read_rest(parser->reader, &parser->record, hit, reason))
+        return NULL;
+    return record_has(&parser->record, FIELD_HOST) && format->with_host ? format->with_host : format;
 }
 
 /* Flattened, so that the state of the line stays in registers. */
-__attribute__((flatten)) const Format *line_parse(LineParser *parser, Span text, bool plain,
-                                                  Hit *hit, RejectReason *reason)
+__attribute__((flatten)) static const Format *parse(LineParser *parser,
+                                                    const Format *const *formats, size_t count,
+                                                    Line line, Hit *hit, RejectReason *reason)
 {
-    const Format *first = (const Format *)parser->formats->data;
-    const Format *format = parser->last_fit;
-    const Format *closest = NULL;
-    const char *furthest = text.data;
-    do {
-        Failure failure;
-        if (G_LIKELY(run_program(parser, format, text, plain, hit, &failure)))
-            return parser->last_fit = format;
-        /* A tie goes to the earlier format in the table, whichever was tried first. */
-        if (!closest || failure.at > furthest || (failure.at == furthest && format < closest)) {
-            closest = format;
-            furthest = failure.at;
-            *reason = failure.reason;
-        }
-        format = first + (format - first + 1) % parser->formats->len;
-    } while (format != parser->last_fit);
+    parser->checkpoints[0] = (Checkpoint){line.start, 0};
+    Failure failure = {0}, furthest = {0, line.start, REJECT_UNKNOWN_FORMAT};
+    for (size_t i = 0; i < count; i++) {
+        const Format *format = formats[i];
+        if (failure.step < format->shared_steps)
+            continue;
+        size_t first = MIN(format->shared_steps, SHARED_LIMIT - 1);
+        if (G_LIKELY(run_program(parser, format, &line, first, hit, &failure)))
+            return finish(parser, format, &line, hit, reason);
+        if (i == 0 || (failure.step >= format->telling_step && failure.at > furthest.at))
+            furthest = failure;
+    }
+    *reason = furthest.reason;
     return NULL;
 }
 
-LineParser *line_parser_new(const char *format, size_t line_limit)
+const Format *line_parse(LineParser *parser, Span text, bool plain, Hit *hit, RejectReason *reason)
+{
+    return parse(parser, (const Format *const *)parser->formats->pdata, parser->formats->len,
+                 (Line){text.data, text.data + text.length, plain}, hit, reason);
+}
+
+bool line_parse_as(LineParser *parser, const Format *format, Span text, bool plain, Hit *hit,
+                   RejectReason *reason)
+{
+    return parse(parser, &format, 1, (Line){text.data, text.data + text.length, plain}, hit, reason);
+}
+
+LineParser *line_parser_new(const ParseOptions *options, size_t line_limit)
 {
     LineParser *parser = g_new0(LineParser, 1);
-    parser->formats = format_compile(format);
-    parser->last_fit = &g_array_index(parser->formats, Format, 0);
-    /* A referrer may be copied twice. Pages that are never used cost no memory. */
+    parser->formats = format_compile(options->format);
+    parser->reader = record_reader_new(options, line_limit);
+    /* An agent may be copied twice. Pages that are never used cost no memory. */
     parser->scratch = g_malloc(2 * FIELD_GROWTH * line_limit + SCAN_WIDTH);
     return parser;
 }
@@ -296,7 +226,8 @@ void line_parser_free(LineParser *parser)
 {
     if (!parser)
         return;
-    g_array_unref(parser->formats);
+    g_ptr_array_unref(parser->formats);
+    record_reader_free(parser->reader);
     g_free(parser->scratch);
     g_free(parser);
 }
