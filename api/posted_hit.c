@@ -41,7 +41,7 @@ static bool read_bytes(const char *text, const Calendar *calendar G_GNUC_UNUSED,
 static bool read_time(const char *text, const Calendar *calendar, int64_t *time)
 {
     g_autofree char *padded = g_strdup_printf("%s%*s", text, SCAN_WIDTH, "");
-    if (timestamp_parse(&(TimestampCache){0}, (Span){padded, strlen(text)}, time))
+    if (timestamp_parse(&(TimestampCache){0}, (Span){padded, strlen(text)}, calendar, time))
         return true;
     bool is_epoch = text[strspn(text, "0123456789.")] == '\0';
     padded[is_epoch ? strcspn(text, ".") : strlen(text)] = '\0';

@@ -33,7 +33,7 @@ EntryReader *entry_reader_new(const ParseOptions *options, size_t line_limit)
     EntryReader *reader = g_new(EntryReader, 1);
     reader->line_limit = line_limit;
     reader->has_own_format = strpbrk(options->format, "$%") != NULL;
-    reader->lines = line_parser_new(options->format, line_limit);
+    reader->lines = line_parser_new(options, line_limit);
     reader->json = json_line_reader_new(options, line_limit);
     reader->containers = container_reader_new(line_limit);
     return reader;

@@ -39,7 +39,8 @@ typedef struct {
 static const char *read_origin(Record *record, const Line *line, const char *start, Span *text)
 {
     const char *stop = scan_near(start, line->end, ' ', '\0', '\0');
-    if (G_LIKELY(line->end - stop > 6 && memcmp(stop, " - - [", 6) == 0 && scan_is_digit(stop[6]))) {
+    if (G_LIKELY(line->end - stop > 6 && memcmp(stop, " - - [", 6) == 0 &&
+                 scan_is_digit(stop[6]))) {
         *text = (Span){start, stop - start};
         return stop + 4;
     }
@@ -146,7 +147,8 @@ static bool run_program(LineParser *parser, const Format *format, const Line *li
         if (G_UNLIKELY(!is_field_end(stop, line->end, &step->after))) {
             /* When only the rest of the literal is wrong, the next field is at fault. */
             bool is_whole = stop == line->end || *stop == (char)step->after.word;
-            *failure = (Failure){i, is_whole ? stop : at, is_whole ? step->next_reason : step->reason};
+            *failure =
+                (Failure){i, is_whole ? stop : at, is_whole ? step->next_reason : step->reason};
             return false;
         }
         at = stop + step->after.length;
@@ -176,7 +178,8 @@ static const Format *finish(LineParser *parser, const Format *format, const Line
     parser->record.host_in_url = format->host_in_url;
     if (!record_read_rest(parser->reader, &parser->record, hit, reason))
         return NULL;
-    return record_has(&parser->record, FIELD_HOST) && format->with_host ? format->with_host : format;
+    return record_has(&parser->record, FIELD_HOST) && format->with_host ? format->with_host
+                                                                        : format;
 }
 
 /* Flattened, so that the state of the line stays in registers. */
@@ -209,7 +212,8 @@ const Format *line_parse(LineParser *parser, Span text, bool plain, Hit *hit, Re
 bool line_parse_as(LineParser *parser, const Format *format, Span text, bool plain, Hit *hit,
                    RejectReason *reason)
 {
-    return parse(parser, &format, 1, (Line){text.data, text.data + text.length, plain}, hit, reason);
+    return parse(parser, &format, 1, (Line){text.data, text.data + text.length, plain}, hit,
+                 reason);
 }
 
 LineParser *line_parser_new(const ParseOptions *options, size_t line_limit)

@@ -10,10 +10,18 @@
 #define APACHE_VARIABLE "%([<>!,0-9]*+)(?:\\{([^}]*)\\})?([<>]?)(\\^..|[a-zA-Z%])"
 
 static const char *const APACHE_NAMES[128] = {
-    ['a'] = "remote_addr", ['h'] = "remote_host",     ['v'] = "server_name",
-    ['V'] = "host",        ['r'] = "request",         ['m'] = "request_method",
-    ['U'] = "uri",         ['q'] = "args",            ['s'] = "status",
-    ['O'] = "bytes_sent",  ['b'] = "body_bytes_sent", ['B'] = "body_bytes_sent",
+    ['a'] = "remote_addr",
+    ['h'] = "remote_host",
+    ['v'] = "server_name",
+    ['V'] = "host",
+    ['r'] = "request",
+    ['m'] = "request_method",
+    ['U'] = "uri",
+    ['q'] = "args",
+    ['s'] = "status",
+    ['O'] = "bytes_sent",
+    ['b'] = "body_bytes_sent",
+    ['B'] = "body_bytes_sent",
 };
 
 static void free_piece(void *data)
@@ -126,8 +134,8 @@ static void add_apache_time(GPtrArray *pieces, const char *argument)
     } else if (g_regex_match_simple("^([mu]?sec|%s)$", argument, G_REGEX_RAW, 0)) {
         notation_add(pieces, "msec");
     } else {
-        add_time_pattern(pieces, g_str_has_suffix(argument, "sec_frac") ? TIMESTAMP_FRACTION
-                                                                        : argument);
+        add_time_pattern(pieces,
+                         g_str_has_suffix(argument, "sec_frac") ? TIMESTAMP_FRACTION : argument);
     }
 }
 

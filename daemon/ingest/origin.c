@@ -41,7 +41,8 @@ static bool is_address(Span word)
 static const char *find_name_end(Span word)
 {
     const char *at = word.data, *end = at + word.length;
-    while (at < end && (g_ascii_isalnum(*at) || *at == '.' || *at == '-' || *at == '_' || *at == '*'))
+    while (at < end &&
+           (g_ascii_isalnum(*at) || *at == '.' || *at == '-' || *at == '_' || *at == '*'))
         at++;
     const char *name_end = at;
     if (end - at > 1 && *at == ':')

@@ -209,7 +209,8 @@ static void add_steps(GArray *steps, const Piece *piece, Shape shape, Field fiel
     const char *text = piece->after->str;
     if (shape == SHAPE_NOTHING && !*text)
         return;
-    text += *text && (shape == SHAPE_QUOTED || shape == SHAPE_REQUEST || shape == SHAPE_CUT_REQUEST);
+    text +=
+        *text && (shape == SHAPE_QUOTED || shape == SHAPE_REQUEST || shape == SHAPE_CUT_REQUEST);
     Step step = {shape, field, take_literal(&text), count_inner_literals(piece),
                  .reason = REASONS[piece->variable.field]};
     step.after.is_end = is_last && step.after.length == 0;

@@ -67,9 +67,8 @@ static inline const char *shape_endpoint(const char *start, const char *end)
 {
     const char *stop = scan_any(start, end, ' ', '\t', '"');
     const char *colon = NULL;
-    for (const char *at = start; at < stop && (g_ascii_isalnum(*at) || *at == '.' ||
-                                               (*at && strchr(":[]%-", *at)));
-         at++)
+    for (const char *at = start;
+         at < stop && (g_ascii_isalnum(*at) || *at == '.' || (*at && strchr(":[]%-", *at))); at++)
         colon = *at == ':' ? at : colon;
     return colon;
 }
