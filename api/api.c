@@ -26,6 +26,7 @@ static const Route *const routes[] = {
     &route_models,
     &route_classify,
     &route_suspects,
+    &route_ingest,
 };
 
 /* Sets `key` to the segment that stands where the pattern has "{...}". */
@@ -113,6 +114,12 @@ static void call_clear(Call *call)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Call, call_clear)
 
+static ApiResponse *respond_with_error(const GError *error)
+{
+    return api_problem(error->domain == API_ERROR ? (unsigned)error->code : HTTP_INTERNAL_ERROR,
+                       "%s", error->message);
+}
+
 static ApiResponse *answer_route(const ApiContext *context, const Route *route,
                                  const ApiRequest *request, Span key)
 {
@@ -123,24 +130,72 @@ static ApiResponse *answer_route(const ApiContext *context, const Route *route,
         .store = context->store,
         .key = key_text,
         .body = request->body,
+        .delivery = request->delivery,
         .today = calendar_day_of(calendar, context->now),
         .columns = route->columns,
     };
     g_autoptr(GError) error = NULL;
     if (!arguments_read(&call.arguments, route, request, calendar, &error) ||
         !handle_in_snapshot(route, &call, &error))
-        return api_problem(error->domain == API_ERROR ? (unsigned)error->code : HTTP_INTERNAL_ERROR,
-                           "%s", error->message);
+        return respond_with_error(error);
     return call.list ? respond_with_list(&call) : respond_with_object(route, &call);
+}
+
+static const Route *find_route(const ApiRequest *request, Span *key)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(routes); i++)
+        if (method_matches(routes[i], request->method) &&
+            path_matches(routes[i]->path, request->path, key))
+            return routes[i];
+    return NULL;
+}
+
+static bool check_access(const ApiDaemon *daemon, const Route *route, const ApiRequest *request,
+                         GError **error)
+{
+    if (!route->needs_token)
+        return true;
+    if (!daemon->token)
+        return call_refuse(error, HTTP_FORBIDDEN,
+                           "%s is closed until the daemon is started with api.token_file set",
+                           route->path);
+    return token_matches(daemon->token, request->authorization) ||
+           call_refuse(error, HTTP_UNAUTHORIZED,
+                       "%s needs the header Authorization: Bearer with the token of api.token_file",
+                       route->path);
+}
+
+static bool add_delivery(const ApiContext *context, const Route *route, ApiRequest *request,
+                         GError **error)
+{
+    g_auto(Call) call = {0};
+    if (!arguments_read(&call.arguments, route, request, context->history->calendar, error))
+        return false;
+    const char *encoding = request->content_encoding ? request->content_encoding : "";
+    bool gzip = !g_ascii_strcasecmp(encoding, "gzip") || !g_ascii_strcasecmp(encoding, "x-gzip");
+    if (!gzip && *encoding && g_ascii_strcasecmp(encoding, "identity") != 0)
+        return call_refuse(error, HTTP_UNSUPPORTED_TYPE, "the body must be plain text or gzip");
+    request->delivery = g_new(ApiDelivery, 1);
+    *request->delivery =
+        (ApiDelivery){.source = g_steal_pointer(&call.arguments.source), .gzip = gzip};
+    return true;
+}
+
+ApiResponse *api_admit(const ApiContext *context, ApiRequest *request)
+{
+    Span key;
+    const Route *route = find_route(request, &key);
+    if (!route)
+        return refuse_request(request);
+    g_autoptr(GError) error = NULL;
+    bool admitted = check_access(context->daemon, route, request, &error) &&
+                    (!route->takes_lines || add_delivery(context, route, request, &error));
+    return admitted ? NULL : respond_with_error(error);
 }
 
 ApiResponse *api_answer(const ApiContext *context, const ApiRequest *request)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(routes); i++) {
-        Span key;
-        if (method_matches(routes[i], request->method) &&
-            path_matches(routes[i]->path, request->path, &key))
-            return answer_route(context, routes[i], request, key);
-    }
-    return refuse_request(request);
+    Span key;
+    const Route *route = find_route(request, &key);
+    return route ? answer_route(context, route, request, key) : refuse_request(request);
 }

@@ -1,8 +1,9 @@
 /* The JSON API, with no knowledge of sockets: the HTTP server and `cleopatra get` both use it. */
 #pragma once
 
+#include "api/token.h"
 #include "daemon/history/options.h"
-#include "store/store.h"
+#include "store/receipts.h"
 
 typedef struct {
     char *name;
@@ -10,15 +11,37 @@ typedef struct {
     size_t length;
 } ApiArgument;
 
-/* The server keeps one byte more than this of a body, so that a route can tell that it is too long.
- */
 #define API_MAX_BODY (1 << 20)
+#define API_MAX_LINES_BODY (32 << 20)
+
+/* This many zeros follow a body that the server has read. */
+#define API_BODY_PADDING 64
+
+/* A body of log lines on its way to the disk. */
+typedef struct {
+    char *source;
+    bool gzip;    /* so the sender says */
+    GBytes *body; /* the request's */
+
+    /* The daemon sets these, calls `done` on any thread, and then leaves the delivery alone. */
+    ReceiptLines lines;
+    int64_t repeated;
+    GError *error; /* an API_ERROR when the body is at fault */
+    void (*done)(void *context);
+    void *context;
+} ApiDelivery;
 
 typedef struct {
     char *method;
     char *path;        /* decoded; starts with "/" */
     GArray *arguments; /* ApiArgument: the decoded query, in order, with its repeats */
     GBytes *body;      /* NULL when there is none; the request owns what is put here */
+
+    /* Borrowed headers, or NULL. */
+    const char *authorization;
+    const char *content_encoding;
+
+    ApiDelivery *delivery; /* set by api_admit when the body is log lines; the request owns it */
 } ApiRequest;
 
 /* `url` is as it was sent, still escaped; it may lack scheme, host or the first slash. Any bytes
@@ -60,7 +83,11 @@ typedef struct {
     /* Asks for a run, after the one under way if there is one, and returns at once. */
     void (*start_run)(void *context);
 
+    /* Returns at once, and is done with the delivery when its lines are on disk or cannot be. */
+    void (*deliver)(void *context, ApiDelivery *delivery);
+
     void *context;
+    const Token *token; /* NULL when none is configured */
 } ApiDaemon;
 
 /* See api/served.h. */
@@ -73,6 +100,10 @@ typedef struct {
     const ApiDaemon *daemon; /* NULL under `cleopatra get` */
     ServedModels *served;    /* the same, which is safe because only a POST needs them */
 } ApiContext;
+
+/* Judges a request to a daemon by its headers, without the store. Returns the refusal, or NULL
+ * when the body may be read. A delivery that it adds must be done before api_answer. */
+ApiResponse *api_admit(const ApiContext *context, ApiRequest *request);
 
 /* Answers from one snapshot of the database, which has ended when this returns. Never NULL. */
 ApiResponse *api_answer(const ApiContext *context, const ApiRequest *request);

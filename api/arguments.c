@@ -8,6 +8,7 @@
 
 /* Bounds the work that one request for a sequence can ask for. */
 #define MAX_REPEATS 100
+#define MAX_SOURCE_LENGTH 253
 #define PERIOD_SPELLINGS                                                                           \
     "a date such as 2026-01-31, an RFC 3339 time, or epoch seconds or milliseconds"
 
@@ -127,6 +128,14 @@ static bool read_of(ArgumentReader *reader G_GNUC_UNUSED, const char *text)
     return g_ascii_strcasecmp(text, "clusters") == 0;
 }
 
+/* Without a slash, it cannot be taken for the path of a log. */
+static bool read_source(ArgumentReader *reader, const char *text)
+{
+    size_t length = strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS ".-_:@");
+    reader->arguments->source = g_strdup(text);
+    return g_ascii_isalnum(*text) && !text[length] && length <= MAX_SOURCE_LENGTH;
+}
+
 static const Parameter list_parameters[] = {
     {"limit", "The most rows to give.", "a whole number from 1 to " G_STRINGIFY(LIST_MAX_LIMIT),
      .read = read_limit},
@@ -169,6 +178,14 @@ const Parameter parameter_kind = {
 };
 const Parameter parameter_cluster = {"cluster", "The cluster to tell of.", "a cluster's id",
                                      .read = read_cluster};
+const Parameter parameter_source = {
+    .name = "source",
+    .description = "Whose log the lines are from.",
+    .expected = "a name such as web-1: a letter or digit, then those or . - _ : @, "
+                "at most " G_STRINGIFY(MAX_SOURCE_LENGTH) " in all",
+    .required = true,
+    .read = read_source,
+};
 
 typedef struct {
     const Parameter *parameter;
@@ -261,6 +278,7 @@ void arguments_clear(Arguments *arguments)
 {
     g_clear_pointer(&arguments->pages, g_ptr_array_unref);
     g_clear_pointer(&arguments->contains, g_free);
+    g_clear_pointer(&arguments->source, g_free);
 }
 
 bool arguments_admit(const Arguments *arguments, const char *text)

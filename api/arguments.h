@@ -20,6 +20,7 @@ typedef struct {
     int64_t run;    /* or RUN_LATEST */
     unsigned kinds; /* a bit for each EventKind that is asked for, or 0 */
     PathId cluster; /* or 0 */
+    char *source;   /* a sender's name, or NULL */
 } Arguments;
 
 typedef struct ArgumentReader ArgumentReader;
@@ -35,7 +36,7 @@ typedef struct {
 } Parameter;
 
 extern const Parameter parameter_from, parameter_to, parameter_q, parameter_page, parameter_parent,
-    parameter_run, parameter_kind, parameter_cluster, parameter_of;
+    parameter_run, parameter_kind, parameter_cluster, parameter_of, parameter_source;
 
 /* Fails with a 400 that names the parameter. Clear `arguments` either way. */
 bool arguments_read(Arguments *arguments, const Route *route, const ApiRequest *request,

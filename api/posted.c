@@ -14,10 +14,6 @@ static json_t *parse_body(GBytes *body, GError **error)
 {
     size_t size = 0, mark = strlen(BYTE_ORDER_MARK);
     const char *text = body ? g_bytes_get_data(body, &size) : NULL;
-    if (size > API_MAX_BODY) {
-        call_refuse(error, HTTP_TOO_LARGE, "the body may have at most %d bytes", API_MAX_BODY);
-        return NULL;
-    }
     size_t skipped = size >= mark && memcmp(text, BYTE_ORDER_MARK, mark) == 0 ? mark : 0;
     json_error_t fault;
     json_t *root = json_loadb(size ? text + skipped : "", size - skipped,

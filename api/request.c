@@ -74,6 +74,13 @@ ApiRequest *api_request_parse(const char *method, const char *url)
     return request;
 }
 
+static void free_delivery(ApiDelivery *delivery)
+{
+    g_free(delivery->source);
+    g_clear_error(&delivery->error);
+    g_free(delivery);
+}
+
 void api_request_free(ApiRequest *request)
 {
     if (!request)
@@ -82,5 +89,6 @@ void api_request_free(ApiRequest *request)
     g_free(request->path);
     g_array_unref(request->arguments);
     g_bytes_unref(request->body);
+    g_clear_pointer(&request->delivery, free_delivery);
     g_free(request);
 }

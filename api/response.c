@@ -2,14 +2,19 @@
 
 #include "api/row.h"
 
+#define RETRY_SECONDS "2"
+
 static const struct {
     unsigned status;
     const char *title;
 } titles[] = {
     {HTTP_BAD_REQUEST, "Bad Request"},
+    {HTTP_UNAUTHORIZED, "Unauthorized"},
+    {HTTP_FORBIDDEN, "Forbidden"},
     {HTTP_NOT_FOUND, "Not Found"},
     {HTTP_METHOD_NOT_ALLOWED, "Method Not Allowed"},
     {HTTP_TOO_LARGE, "Content Too Large"},
+    {HTTP_UNSUPPORTED_TYPE, "Unsupported Media Type"},
     {HTTP_INTERNAL_ERROR, "Internal Server Error"},
     {HTTP_UNAVAILABLE, "Service Unavailable"},
 };
@@ -63,6 +68,10 @@ ApiResponse *api_problem(unsigned status, const char *format, ...)
                   (int)status, "detail", detail);
     ApiResponse *response = response_new_document(status, "application/problem+json", problem);
     response->detail = detail;
+    if (status == HTTP_UNAUTHORIZED)
+        response_add_header(response, "WWW-Authenticate", g_strdup("Bearer realm=\"cleopatra\""));
+    if (status == HTTP_UNAVAILABLE)
+        response_add_header(response, "Retry-After", g_strdup(RETRY_SECONDS));
     return response;
 }
 

@@ -14,9 +14,10 @@ typedef enum {
 /* One request, checked against its route. */
 typedef struct {
     const ApiContext *context;
-    Store *store;    /* the context's, within a snapshot */
-    const char *key; /* what the path has in place of "{...}" */
-    GBytes *body;    /* the request's */
+    Store *store;                /* the context's, within a snapshot */
+    const char *key;             /* what the path has in place of "{...}" */
+    GBytes *body;                /* the request's */
+    const ApiDelivery *delivery; /* the same; it is done */
     Arguments arguments;
     Day today;
     ApiLiveStatus live; /* filled in for a `live` route, if there is a daemon */
@@ -35,7 +36,9 @@ struct Route {
     RouteShape shape;
     const Parameter *parameters[ROUTE_MAX_PARAMETERS]; /* beside those of its shape */
     const Column *columns;
-    bool live;            /* it shows the daemon's status */
+    bool live; /* it shows the daemon's status */
+    bool needs_token;
+    bool takes_lines;     /* its body is delivered to the daemon before `handle` is called */
     const char *location; /* when set, it answers 202 and points there */
 
     /* Gives its rows to call_add. An error from call_refuse keeps its status; any other is a 500.
@@ -63,3 +66,4 @@ extern const Route route_history;
 extern const Route route_classify;
 extern const Route route_model_targets, route_models;
 extern const Route route_suspects;
+extern const Route route_ingest;

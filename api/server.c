@@ -4,12 +4,15 @@
 #include <pthread.h>
 #include <time.h>
 
+#include "api/response.h"
 #include "api/served.h"
+#include "api/upload.h"
 
 enum {
     THREADS = 4,
     MAX_CONNECTIONS = 512, /* half of the usual 1,024 descriptors; the logs need the rest */
     IDLE_SECONDS = 30,
+    STACK_SIZE = 2 << 20,
 };
 
 struct Server {
@@ -17,25 +20,45 @@ struct Server {
     const HistoryOptions *history;
     const ApiDaemon *daemon;
     ServedModels *served;
+    atomic_size_t upload_bytes;
 
     pthread_mutex_t lock;
     GPtrArray *free_readers; /* there is one for each thread, so nobody waits */
+    size_t deliveries;       /* handed to the daemon, and not yet answered */
+    pthread_cond_t delivery_ended;
+    bool stopping;
 };
 
 /* One request, from its first line to the end of its answer. */
 typedef struct {
+    Server *server;
+    struct MHD_Connection *connection;
     char *url; /* as sent; libmicrohttpd's own copy has lost the difference between / and %2F */
-    bool has_headers;
-    GByteArray *body;
+    ApiRequest *request; /* NULL until the headers are read */
+    Upload upload;
+    ApiResponse *refusal; /* once it is set, the rest of the body is dropped */
+    bool delivered;
 } Exchange;
 
-static void *begin_exchange(void *context G_GNUC_UNUSED, const char *url,
-                            struct MHD_Connection *connection G_GNUC_UNUSED)
+static void *begin_exchange(void *context, const char *url, struct MHD_Connection *connection)
 {
-    Exchange *exchange = g_new0(Exchange, 1);
-    exchange->url = g_strdup(url ? url : "");
-    exchange->body = g_byte_array_new();
+    Server *server = context;
+    Exchange *exchange = g_new(Exchange, 1);
+    *exchange = (Exchange){
+        .server = server,
+        .connection = connection,
+        .url = g_strdup(url ? url : ""),
+        .upload.held = &server->upload_bytes,
+    };
     return exchange;
+}
+
+static void end_delivery(Server *server)
+{
+    pthread_mutex_lock(&server->lock);
+    server->deliveries--;
+    pthread_cond_signal(&server->delivery_ended);
+    pthread_mutex_unlock(&server->lock);
 }
 
 static void end_exchange(void *context G_GNUC_UNUSED,
@@ -45,8 +68,12 @@ static void end_exchange(void *context G_GNUC_UNUSED,
     Exchange *exchange = g_steal_pointer(state);
     if (!exchange)
         return;
+    if (exchange->delivered)
+        end_delivery(exchange->server);
     g_free(exchange->url);
-    g_byte_array_unref(exchange->body);
+    api_request_free(exchange->request);
+    upload_clear(&exchange->upload);
+    api_response_free(exchange->refusal);
     g_free(exchange);
 }
 
@@ -65,10 +92,8 @@ static void return_reader(Server *server, Store *reader)
     pthread_mutex_unlock(&server->lock);
 }
 
-static ApiResponse *answer(Server *server, const char *method, const Exchange *exchange)
+static ApiResponse *answer(Server *server, const ApiRequest *request)
 {
-    g_autoptr(ApiRequest) request = api_request_parse(method, exchange->url);
-    request->body = g_bytes_new_static(exchange->body->data, exchange->body->len);
     ApiContext context = {
         .store = take_reader(server),
         .history = server->history,
@@ -108,23 +133,106 @@ static enum MHD_Result send_response(struct MHD_Connection *connection, const Ap
     return queued;
 }
 
-/* Called after the headers, for each piece of the body, and at the end. Only an answer given at
- * the end keeps the connection alive. */
-static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
+static const char *header_of(const Exchange *exchange, const char *name)
+{
+    return MHD_lookup_connection_value(exchange->connection, MHD_HEADER_KIND, name);
+}
+
+static ApiResponse *admit(Exchange *exchange, const char *method, size_t length)
+{
+    ApiRequest *request = exchange->request = api_request_parse(method, exchange->url);
+    request->authorization = header_of(exchange, MHD_HTTP_HEADER_AUTHORIZATION);
+    request->content_encoding = header_of(exchange, MHD_HTTP_HEADER_CONTENT_ENCODING);
+    ApiContext context = {.history = exchange->server->history, .daemon = exchange->server->daemon};
+    ApiResponse *refusal = api_admit(&context, request);
+    exchange->upload.limit = request->delivery ? API_MAX_LINES_BODY : API_MAX_BODY;
+    return refusal ? refusal : upload_reserve(&exchange->upload, length);
+}
+
+/* An answer before the body closes the connection, and a client that is still writing may miss it.
+ * So a refusal waits, unless the client does or the body is too long for any route. */
+static enum MHD_Result take_headers(Exchange *exchange, const char *method)
+{
+    const char *declared = header_of(exchange, MHD_HTTP_HEADER_CONTENT_LENGTH);
+    size_t length = declared ? g_ascii_strtoull(declared, NULL, 10) : 0;
+    exchange->refusal = admit(exchange, method, length);
+    bool at_once = length > API_MAX_LINES_BODY || header_of(exchange, MHD_HTTP_HEADER_EXPECT);
+    return exchange->refusal && at_once ? send_response(exchange->connection, exchange->refusal)
+                                        : MHD_YES;
+}
+
+static void take_piece(Exchange *exchange, const char *piece, size_t size)
+{
+    if (!exchange->refusal)
+        exchange->refusal = upload_append(&exchange->upload, piece, size);
+    if (exchange->refusal)
+        upload_clear(&exchange->upload);
+}
+
+/* The lock keeps the exchange from ending, and so the server from stopping, during the call. */
+static void resume_exchange(void *context)
+{
+    Exchange *exchange = context;
+    Server *server = exchange->server;
+    pthread_mutex_lock(&server->lock);
+    MHD_resume_connection(exchange->connection);
+    pthread_mutex_unlock(&server->lock);
+}
+
+static bool begin_delivery(Server *server)
+{
+    pthread_mutex_lock(&server->lock);
+    bool is_open = !server->stopping;
+    server->deliveries += is_open;
+    pthread_mutex_unlock(&server->lock);
+    return is_open;
+}
+
+/* The connection is set aside meanwhile, so that its thread can serve others. */
+static enum MHD_Result deliver(Server *server, Exchange *exchange)
+{
+    exchange->delivered = begin_delivery(server);
+    if (!exchange->delivered) {
+        exchange->refusal =
+            api_problem(HTTP_UNAVAILABLE, "the daemon is stopping; send the body again");
+        return send_response(exchange->connection, exchange->refusal);
+    }
+    ApiDelivery *delivery = exchange->request->delivery;
+    delivery->body = exchange->request->body;
+    delivery->done = resume_exchange;
+    delivery->context = exchange;
+    MHD_suspend_connection(exchange->connection);
+    server->daemon->deliver(server->daemon->context, delivery);
+    return MHD_YES;
+}
+
+static enum MHD_Result take_end(Server *server, Exchange *exchange)
+{
+    ApiRequest *request = exchange->request;
+    if (exchange->refusal)
+        return send_response(exchange->connection, exchange->refusal);
+    if (!request->body)
+        request->body = upload_finish(&exchange->upload);
+    if (request->delivery && !exchange->delivered)
+        return deliver(server, exchange);
+    g_autoptr(ApiResponse) response = answer(server, request);
+    return send_response(exchange->connection, response);
+}
+
+/* Called after the headers, for each piece of the body, at the end, and again after a delivery. */
+static enum MHD_Result on_request(void *context, struct MHD_Connection *connection G_GNUC_UNUSED,
                                   const char *path G_GNUC_UNUSED, const char *method,
                                   const char *version G_GNUC_UNUSED, const char *piece,
                                   size_t *piece_size, void **state)
 {
     Exchange *exchange = *state;
-    if (!exchange->has_headers || *piece_size > 0) {
-        exchange->has_headers = true;
-        g_byte_array_append(exchange->body, (const guint8 *)piece,
-                            MIN(*piece_size, API_MAX_BODY + 1 - exchange->body->len));
-        *piece_size = 0;
-        return MHD_YES;
-    }
-    g_autoptr(ApiResponse) response = answer(context, method, exchange);
-    return send_response(connection, response);
+    if (!exchange->request)
+        return take_headers(exchange, method);
+    if (*piece_size == 0)
+        return take_end(context, exchange);
+    take_piece(exchange, piece, *piece_size);
+    *piece_size = 0;
+    return MHD_YES;
 }
 
 static bool open_readers(Server *server, const char *database, GError **error)
@@ -143,16 +251,18 @@ static bool start_threads(Server *server, Listener *listener, GError **error)
     struct MHD_OptionItem options[] = {
         {MHD_OPTION_LISTEN_SOCKET, listener->socket, NULL},
         {MHD_OPTION_THREAD_POOL_SIZE, THREADS, NULL},
+        {MHD_OPTION_THREAD_STACK_SIZE, STACK_SIZE, NULL},
         {MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS, NULL},
         {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, NULL},
-        {MHD_OPTION_URI_LOG_CALLBACK, (intptr_t)begin_exchange, NULL},
+        {MHD_OPTION_URI_LOG_CALLBACK, (intptr_t)begin_exchange, server},
         {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)end_exchange, NULL},
         {MHD_OPTION_END, 0, NULL},
     };
     /* Without MHD_USE_ITC, a thread at its connection limit would miss the order to stop.
      */
-    server->http = MHD_start_daemon(MHD_USE_AUTO_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL,
-                                    on_request, server, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
+    server->http =
+        MHD_start_daemon(MHD_USE_AUTO_INTERNAL_THREAD | MHD_USE_ITC | MHD_ALLOW_SUSPEND_RESUME, 0,
+                         NULL, NULL, on_request, server, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
     if (!server->http) {
         g_set_error(error, LISTENER_ERROR, 0, "cannot start the HTTP server on %s", listener->url);
         return false;
@@ -170,18 +280,31 @@ Server *server_start(Listener *listener, const char *database, const HistoryOpti
     server->served = served_models_new();
     server->free_readers = g_ptr_array_new_with_free_func((GDestroyNotify)store_close);
     pthread_mutex_init(&server->lock, NULL);
+    pthread_cond_init(&server->delivery_ended, NULL);
     if (open_readers(server, database, error) && start_threads(server, listener, error))
         return server;
     server_stop(server);
     return NULL;
 }
 
+/* libmicrohttpd aborts if it is stopped while a connection is set aside. */
+static void finish_deliveries(Server *server)
+{
+    pthread_mutex_lock(&server->lock);
+    server->stopping = true;
+    while (server->deliveries > 0)
+        pthread_cond_wait(&server->delivery_ended, &server->lock);
+    pthread_mutex_unlock(&server->lock);
+}
+
 void server_stop(Server *server)
 {
+    finish_deliveries(server);
     if (server->http)
         MHD_stop_daemon(server->http);
     g_ptr_array_unref(server->free_readers);
     served_models_free(server->served);
+    pthread_cond_destroy(&server->delivery_ended);
     pthread_mutex_destroy(&server->lock);
     g_free(server);
 }

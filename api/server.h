@@ -10,5 +10,5 @@ typedef struct Server Server;
 Server *server_start(Listener *listener, const char *database, const HistoryOptions *history,
                      const ApiDaemon *daemon, GError **error);
 
-/* Waits for the answers being worked out, closes every connection, and frees the server. */
+/* Waits for the deliveries and answers under way, closes every connection, and frees the server. */
 void server_stop(Server *server);

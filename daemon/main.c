@@ -1,8 +1,10 @@
 #include <errno.h>
 #include <locale.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
 #include "daemon/commands/command.h"
 
@@ -78,12 +80,21 @@ static int run(const Command *command, char **argv)
     return error && error->domain == G_OPTION_ERROR ? EXIT_USAGE : EXIT_FAILURE;
 }
 
+/* Each thread's malloc arena reserves 64 MiB of addresses, which would soon use up `ulimit -v`. */
+static void fit_address_limit(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+        mallopt(M_ARENA_MAX, 1);
+}
+
 int main(int argc, char **argv)
 {
     /* Text is UTF-8 and numbers have a point, whatever the user's locale. */
     setlocale(LC_CTYPE, "C.UTF-8");
     g_log_set_default_handler(log_message, NULL);
     signal(SIGXFSZ, SIG_IGN); /* a file size limit is a failed write, like a full disk */
+    fit_address_limit();
     if (argc < 2) {
         print_usage(stderr);
         return EXIT_USAGE;

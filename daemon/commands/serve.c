@@ -38,6 +38,11 @@ static bool run_serve(Invocation *invocation, GError **error)
     if (!invocation_parse(invocation, options, error) || !check_logs(invocation, error))
         return false;
 
+    const char *token_file = invocation->settings->api_token_file;
+    g_autoptr(Token) token = *token_file ? token_load("api.token_file", token_file, error) : NULL;
+    if (*token_file && !token)
+        return false;
+
     g_autoptr(Listener) listener =
         listener_open(address ? address : invocation->settings->api_listen, error);
     if (!listener || !invocation_open(invocation, OPEN_OR_CREATE, error))
@@ -45,9 +50,9 @@ static bool run_serve(Invocation *invocation, GError **error)
     advise_other_writers(invocation->store, listener);
 
     g_auto(GStrv) logs = logs_to_follow(invocation);
-    if (!logs[0])
+    if (!logs[0] && !token)
         g_message("no log is named here or in log.paths, so only what is stored will be served");
-    return loop_run(invocation->store, invocation->settings, logs, listener, error);
+    return loop_run(invocation->store, invocation->settings, logs, listener, token, error);
 }
 
 const Command command_serve = {

@@ -6,6 +6,7 @@
 #include <uv.h>
 
 #include "api/server.h"
+#include "daemon/inbox.h"
 #include "daemon/loop/steps.h"
 #include "daemon/loop/watches.h"
 
@@ -31,13 +32,15 @@ struct Loop {
     Watches *watches;
     Work works[STEP_COUNT];
     Steps steps;
+    Inbox *inbox;
     Day today;
     bool has_caught_up;
 
-    /* The HTTP threads share these with the loop. */
+    /* The HTTP threads and the inbox share these with the loop. */
     pthread_mutex_t lock;
     Schedule *schedule;
     char *failures[STEP_COUNT]; /* why the step's last run failed, or NULL */
+    char *inbox_failure;        /* the same for its last commit */
 };
 
 static void dispatch(Loop *loop);
@@ -163,6 +166,8 @@ static void report_status(void *context, ApiLiveStatus *status)
     for (Step step = 0; step < STEP_COUNT; step++)
         if (loop->failures[step])
             g_ptr_array_add(status->warnings, g_strdup(loop->failures[step]));
+    if (loop->inbox_failure)
+        g_ptr_array_add(status->warnings, g_strdup(loop->inbox_failure));
     pthread_mutex_unlock(&loop->lock);
 }
 
@@ -171,6 +176,28 @@ static void start_run(void *context)
 {
     Loop *loop = context;
     ask_for(loop, STEP_JOB);
+    uv_async_send(&loop->wake_up);
+}
+
+/* On an HTTP thread. */
+static void deliver(void *context, ApiDelivery *delivery)
+{
+    Loop *loop = context;
+    inbox_add(loop->inbox, delivery);
+}
+
+/* On the inbox's thread. */
+static void on_inbox_commit(void *context, bool added_hits, const GError *error)
+{
+    Loop *loop = context;
+    if (error && g_strcmp0(error->message, loop->inbox_failure) != 0)
+        g_warning("%s", error->message);
+    pthread_mutex_lock(&loop->lock);
+    g_free(loop->inbox_failure);
+    loop->inbox_failure = error ? g_strdup(error->message) : NULL;
+    if (added_hits)
+        schedule_add_posted(loop->schedule);
+    pthread_mutex_unlock(&loop->lock);
     uv_async_send(&loop->wake_up);
 }
 
@@ -203,6 +230,7 @@ static bool open_loop(Loop *loop, char *const *logs, GError **error)
 static void drain_loop(Loop *loop)
 {
     loop->steps.stop = true;
+    g_clear_pointer(&loop->inbox, inbox_stop);
     watches_free(loop->watches);
     uv_close((uv_handle_t *)&loop->wake_up, NULL);
     uv_close((uv_handle_t *)&loop->timer, NULL);
@@ -216,6 +244,7 @@ static void close_loop(Loop *loop)
     schedule_free(loop->schedule);
     for (Step step = 0; step < STEP_COUNT; step++)
         g_free(loop->failures[step]);
+    g_free(loop->inbox_failure);
     pthread_mutex_destroy(&loop->lock);
     for (size_t i = 0; i < G_N_ELEMENTS(STOP_SIGNALS); i++)
         uv_close((uv_handle_t *)&loop->signals[i], NULL);
@@ -223,9 +252,19 @@ static void close_loop(Loop *loop)
     uv_loop_close(&loop->uv);
 }
 
-static bool serve_until_signal(Loop *loop, Listener *listener, GError **error)
+static bool serve_until_signal(Loop *loop, Listener *listener, const Token *token, GError **error)
 {
-    ApiDaemon daemon = {.status = report_status, .start_run = start_run, .context = loop};
+    loop->inbox =
+        inbox_start(loop->steps.writer, loop->steps.settings, on_inbox_commit, loop, error);
+    if (!loop->inbox)
+        return false;
+    ApiDaemon daemon = {
+        .status = report_status,
+        .start_run = start_run,
+        .deliver = deliver,
+        .context = loop,
+        .token = token,
+    };
     Server *server = server_start(listener, store_path(loop->steps.writer),
                                   &loop->steps.settings->history, &daemon, error);
     if (!server)
@@ -239,7 +278,7 @@ static bool serve_until_signal(Loop *loop, Listener *listener, GError **error)
 }
 
 bool loop_run(Store *writer, const Settings *settings, char *const *logs, Listener *listener,
-              GError **error)
+              const Token *token, GError **error)
 {
     /* The reader of our messages may go away, and that is no reason to stop. */
     signal(SIGPIPE, SIG_IGN);
@@ -247,7 +286,7 @@ bool loop_run(Store *writer, const Settings *settings, char *const *logs, Listen
     Loop loop = {.steps = {.writer = writer, .settings = settings}};
     if (!open_loop(&loop, logs, error))
         return false;
-    bool served = serve_until_signal(&loop, listener, error);
+    bool served = serve_until_signal(&loop, listener, token, error);
     drain_loop(&loop);
     bool synced = served && store_sync(writer, error);
     close_loop(&loop);

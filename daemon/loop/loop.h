@@ -3,10 +3,11 @@
 #pragma once
 
 #include "api/listener.h"
+#include "api/token.h"
 #include "daemon/settings.h"
 #include "store/store.h"
 
 /* Follows `logs` (files and globs, ended by NULL) and answers on `listener` until SIGTERM or
- * SIGINT. When it returns true, all that it stored is on disk. */
+ * SIGINT. `token` may be NULL. When it returns true, all that it stored is on disk. */
 bool loop_run(Store *writer, const Settings *settings, char *const *logs, Listener *listener,
-              GError **error);
+              const Token *token, GError **error);

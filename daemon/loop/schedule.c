@@ -29,6 +29,9 @@ struct Schedule {
     int64_t rolling_through; /* are counted when the roll-up under way ends */
     int64_t counted_through; /* are counted */
 
+    bool posted_waiting; /* posted hits wait for a roll-up to begin */
+    bool posted_rolling; /* or for the one under way to end */
+
     int64_t last_roll_up_time;
     int64_t usual_roll_up_time;
 };
@@ -62,8 +65,11 @@ bool schedule_begin(Schedule *schedule, Step step, int64_t now)
     pace->asked = false;
     pace->running = true;
     pace->began_at = now;
-    if (step == STEP_ROLL_UP)
+    if (step == STEP_ROLL_UP) {
         schedule->rolling_through = schedule->stored_through;
+        schedule->posted_rolling |= schedule->posted_waiting;
+        schedule->posted_waiting = false;
+    }
     return asked;
 }
 
@@ -102,6 +108,7 @@ static void end_roll_up(Schedule *schedule, bool complete, int64_t now)
 
     roll_up->earliest = roll_up->began_at + roll_up_pause(schedule);
     roll_up->asked |= !complete;
+    schedule->posted_rolling &= !complete;
     schedule->counted_through = complete ? schedule->rolling_through : UNKNOWN;
 }
 
@@ -128,8 +135,17 @@ void schedule_ask(Schedule *schedule, Step step)
     schedule->paces[step].asked = true;
 }
 
+void schedule_add_posted(Schedule *schedule)
+{
+    schedule->posted_waiting = true;
+    schedule_ask(schedule, STEP_ROLL_UP);
+}
+
 bool schedule_caught_up(const Schedule *schedule, int64_t now)
 {
+    if (schedule->posted_waiting || schedule->posted_rolling)
+        return false;
+
     /* The longest that a line waits while the daemon keeps pace: for a read to begin and to end,
      * then for a roll-up to begin and to end. */
     int64_t wait = 2 * READ_INTERVAL + roll_up_pause(schedule) + schedule->usual_roll_up_time;

@@ -35,7 +35,10 @@ void schedule_end(Schedule *schedule, Step step, StepOutcome outcome, int64_t no
 /* Brings a step forward as far as its pace allows. If it is under way, it runs once more. */
 void schedule_ask(Schedule *schedule, Step step);
 
-/* Whether the lines that were in the logs a roll-up ago are all counted. */
+/* Tells of hits that a sender has posted. */
+void schedule_add_posted(Schedule *schedule);
+
+/* Whether all posted lines, and those that were in the logs a roll-up ago, are counted. */
 bool schedule_caught_up(const Schedule *schedule, int64_t now);
 
 /* Whether the job is under way, asked for or due. */

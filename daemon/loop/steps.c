@@ -8,7 +8,7 @@
 #include "store/blocks.h"
 #include "store/history.h"
 
-#define COMPACT_INTERVAL (5 * G_TIME_SPAN_MINUTE)
+#define COMPACT_INTERVAL (30 * G_TIME_SPAN_SECOND)
 
 static StepOutcome read_logs(Steps *steps, GError **error)
 {
