@@ -142,7 +142,7 @@ static const char *skip_compose(const char *start, const char *end)
     const char *at = skip_word(start, end);
     if (G_LIKELY(at == end || *at != '|'))
         return NULL;
-    return wrapper_skip_colours(at + 1, end);
+    return wrapper_skip_colours(skip_spaces(at + 1, end), end);
 }
 
 /* What `kubectl logs --prefix` adds: "[pod/web-1/nginx] ". */

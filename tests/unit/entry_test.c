@@ -172,6 +172,30 @@ static void keys_are_found_in_any_order_and_spelling(void **state G_GNUC_UNUSED)
           HIT);
 }
 
+static void each_server_gives_its_fields_and_no_secret(void **state G_GNUC_UNUSED)
+{
+    static const char *const LINES[] = {
+        "{\"level\":\"error\",\"ts\":971211336.25,\"logger\":\"http.log.access.log0\",\"request\":{"
+        "\"remote_ip\":\"192.0.2.7\",\"method\":\"POST\",\"host\":\"A.example:443\",\"uri\":"
+        "\"/a?secret\",\"headers\":{\"Cookie\":[\"secret\"],\"Authorization\":[\"secret\"],"
+        "\"Referer\":[\"http://r/?secret\"],\"User-Agent\":[\"b\"]},\"tls\":{\"server_name\":"
+        "\"c\"}},\"size\":5,\"status\":404,\"resp_headers\":{\"Status\":[\"200\"]}}",
+        "{\"ClientAddr\":\"192.0.2.7:4711\",\"DownstreamContentSize\":5,\"DownstreamStatus\":404,"
+        "\"OriginStatus\":200,\"RequestHost\":\"a.example\",\"RequestMethod\":\"POST\","
+        "\"RequestPath\":\"/a?secret\",\"ServiceURL\":{\"Host\":\"c\"},\"StartUTC\":"
+        "\"2000-10-10T20:55:36.1Z\",\"request_Cookie\":\"secret\",\"request_Referer\":"
+        "\"http://r/"
+        "\",\"request_User-Agent\":\"b\",\"msg\":\"\",\"time\":\"2000-10-10T20:55:39Z\"}",
+        "{\"ClientIP\":\"192.0.2.7\",\"ClientRequestHost\":\"a.example\",\"ClientRequestMethod\":"
+        "\"POST\",\"ClientRequestURI\":\"/a?secret\",\"ClientRequestReferer\":\"http://r/\","
+        "\"ClientRequestUserAgent\":\"b\",\"Cookies\":{\"agent\":\"secret\"},\"EdgeEndTimestamp\":"
+        "971211339000000000,\"EdgeResponseBytes\":5,\"EdgeResponseStatus\":404,"
+        "\"EdgeStartTimestamp\":971211336000000000}",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(LINES); i++)
+        check(LINES[i], "971211336|192.0.2.7|POST|a.example|/a|404|5|http://r/|b");
+}
+
 static void escapes_are_undone(void **state G_GNUC_UNUSED)
 {
     check(JSON_FRONT "\"uri\":\"\\/\\u00e9\\xC3\\xA9\xff\\u0000\",\"agent\":"
@@ -206,6 +230,7 @@ int main(void)
         cmocka_unit_test(messages_are_skipped),
         cmocka_unit_test(an_access_line_that_is_cut_short_is_never_skipped),
         cmocka_unit_test(keys_are_found_in_any_order_and_spelling),
+        cmocka_unit_test(each_server_gives_its_fields_and_no_secret),
         cmocka_unit_test(escapes_are_undone),
         cmocka_unit_test(nesting_is_limited),
         cmocka_unit_test(more_keys_than_are_remembered_change_nothing),
