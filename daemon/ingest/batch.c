@@ -42,7 +42,6 @@ void batch_parser_free(BatchParser *parser)
     g_free(parser->batch.first_format);
     entry_reader_free(parser->entries);
     block_builder_free(parser->builder);
-    g_free(parser->batch.header);
     g_free(parser);
 }
 
@@ -125,8 +124,7 @@ void batch_parser_skip_long_line(BatchParser *parser, Span start)
 
 void batch_parser_set_header(BatchParser *parser, const char *header)
 {
-    g_free(parser->batch.header);
-    parser->batch.header = g_strdup(header ? header : "");
+    w3c_set_header(entry_reader_w3c(parser->entries), header ? header : "");
 }
 
 Batch *batch_parser_finish(BatchParser *parser)
@@ -134,6 +132,7 @@ Batch *batch_parser_finish(BatchParser *parser)
     Batch *batch = g_memdup2(&parser->batch, sizeof *batch);
     batch->block = block_builder_finish(parser->builder);
     batch->format = batch->parsed ? g_strdup(parser->last_format) : NULL;
+    batch->header = w3c_header(entry_reader_w3c(parser->entries));
     parser->batch = (Batch){0};
     batch_parser_resume(parser, span_of(""));
     return batch;

@@ -28,8 +28,8 @@ void batch_free(Batch *batch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Batch, batch_free)
 
 /* It belongs to one thread, and is meant to be reused. A line gives the same result whichever
- * lines came before it, apart from the pieces that batch_parser_resume takes up; so a file may be
- * cut between any two lines and parsed on many threads. */
+ * lines came before it, apart from their header and the pieces that batch_parser_resume takes up;
+ * so a file may be cut between any two lines and parsed on many threads. */
 typedef struct BatchParser BatchParser;
 
 /* `options` must outlive the parser. */

@@ -15,7 +15,9 @@
 struct EntryReader {
     size_t line_limit;
     bool has_own_format; /* which may look like JSON, with keys of any name */
+    bool detects_format;
     LineParser *lines;
+    W3cParser *w3c;
     JsonLineReader *json;
     ContainerReader *containers;
 };
@@ -34,6 +36,8 @@ EntryReader *entry_reader_new(const ParseOptions *options, size_t line_limit)
     reader->line_limit = line_limit;
     reader->has_own_format = strpbrk(options->format, "$%") != NULL;
     reader->lines = line_parser_new(options, line_limit);
+    reader->detects_format = g_ascii_strcasecmp(options->format, "auto") == 0;
+    reader->w3c = w3c_parser_new(reader->lines);
     reader->json = json_line_reader_new(options, line_limit);
     reader->containers = container_reader_new(line_limit);
     return reader;
@@ -41,10 +45,16 @@ EntryReader *entry_reader_new(const ParseOptions *options, size_t line_limit)
 
 void entry_reader_free(EntryReader *reader)
 {
+    w3c_parser_free(reader->w3c);
     line_parser_free(reader->lines);
     json_line_reader_free(reader->json);
     container_reader_free(reader->containers);
     g_free(reader);
+}
+
+W3cParser *entry_reader_w3c(const EntryReader *reader)
+{
+    return reader->w3c;
 }
 
 static bool is_blank(char byte)
@@ -119,6 +129,19 @@ static inline bool read_text(EntryReader *reader, Span text, bool plain, Entry *
     return format != NULL;
 }
 
+static bool may_be_w3c(const EntryReader *reader, Span text)
+{
+    return reader->detects_format && w3c_may_fit(reader->w3c, text);
+}
+
+static bool read_w3c(EntryReader *reader, Span text, bool plain, Entry *entry)
+{
+    const Format *format = w3c_parse(reader->w3c, text, plain, &entry->hit, &entry->reason);
+    entry->kind = format ? ENTRY_HIT : ENTRY_REJECTED;
+    entry->format = format ? format->name : NULL;
+    return format != NULL;
+}
+
 static bool is_json(Span text)
 {
     if (*text.data != '{')
@@ -129,12 +152,15 @@ static bool is_json(Span text)
 
 static void read_unwrapped(EntryReader *reader, Span text, bool plain, Entry *entry)
 {
-    if (text.length == 0 || *text.data == '#')
+    if (text.length == 0 || *text.data == '#') {
         entry->kind = ENTRY_SKIPPED;
-    else if (!is_json(text))
-        read_text(reader, text, plain, entry);
-    else if (!reader->has_own_format || !read_text(reader, text, plain, entry))
+        w3c_take_directive(reader->w3c, text);
+    } else if (!is_json(text)) {
+        if (!read_text(reader, text, plain, entry) && may_be_w3c(reader, text))
+            read_w3c(reader, text, plain, entry);
+    } else if (!reader->has_own_format || !read_text(reader, text, plain, entry)) {
         json_line_read(reader->json, text, plain, entry);
+    }
 }
 
 /* What looked like a wrapper may be the start of the format itself. */
@@ -205,6 +231,14 @@ static bool may_be_address(Span text)
            text.data[4] != '-';
 }
 
+static inline bool read_bare(EntryReader *reader, Span text, bool plain, Entry *entry)
+{
+    if (may_be_address(text))
+        return read_text(reader, text, plain, entry);
+    return scan_is_digit(text.data[0]) && may_be_w3c(reader, text) &&
+           read_w3c(reader, text, plain, entry);
+}
+
 void entry_read(EntryReader *reader, Span line, bool plain, Entry *entry)
 {
     Span text = entry->text = entry_trim(line);
@@ -213,6 +247,6 @@ void entry_read(EntryReader *reader, Span line, bool plain, Entry *entry)
         entry->kind = ENTRY_BLANK;
     else if (text.length > reader->line_limit)
         refuse(entry, REJECT_TOO_LONG);
-    else if (!may_be_address(text) || !read_text(reader, text, plain, entry))
+    else if (!read_bare(reader, text, plain, entry))
         read_any(reader, line, plain, entry);
 }

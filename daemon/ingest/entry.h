@@ -4,6 +4,7 @@
 
 #include "daemon/ingest/options.h"
 #include "daemon/ingest/reject.h"
+#include "daemon/ingest/w3c.h"
 #include "store/hit.h"
 
 typedef enum {
@@ -22,7 +23,8 @@ typedef struct {
     Span text;           /* of a rejected line, without its wrappers */
 } Entry;
 
-/* It belongs to one thread. Of earlier lines, only a container runtime's pieces change a result. */
+/* It belongs to one thread. Of earlier lines, only a W3C header and a container runtime's pieces
+ * change a result. */
 typedef struct EntryReader EntryReader;
 
 /* `options` is borrowed. A line that is longer than `line_limit` is rejected. */
@@ -35,6 +37,9 @@ void entry_read(EntryReader *reader, Span line, bool plain, Entry *entry);
 
 /* Drops the pieces that it holds, and takes up those that the lines of `earlier` leave open. */
 void entry_reader_resume(EntryReader *reader, Span earlier);
+
+/* What holds the W3C header in force. */
+W3cParser *entry_reader_w3c(const EntryReader *reader);
 
 /* Drops blanks and control bytes, CR and NUL among them, and byte order marks. */
 Span entry_trim(Span line);

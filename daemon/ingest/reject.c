@@ -16,6 +16,7 @@ static const struct {
     [REJECT_BAD_JSON] = {"bad_json", "the JSON is cut short, malformed or nested deeper than 32"},
     [REJECT_PARTIAL] = {"partial_line",
                         "the container runtime split the line into pieces of over 128 KiB in all"},
+    [REJECT_NO_FIELDS] = {"no_fields", "no #Fields line before it names the columns of a request"},
 };
 
 const char *reject_name(RejectReason reason)

@@ -13,6 +13,7 @@ typedef enum {
     REJECT_TOO_LONG,
     REJECT_BAD_JSON,
     REJECT_PARTIAL,
+    REJECT_NO_FIELDS,
     REJECT_REASON_COUNT,
 } RejectReason;
 
