@@ -81,7 +81,7 @@ static void check_same_batch(const Batch *a, const Batch *b)
         if (a->rejected[reason] > 0)
             check_example(a->examples[reason]);
     }
-    g_assert(a->parsed == b->parsed);
+    g_assert(a->parsed == b->parsed && a->skipped == b->skipped);
     g_assert(a->parsed == (a->block ? a->block->hit_count : 0));
     if (!a->block)
         return;
