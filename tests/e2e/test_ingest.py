@@ -193,8 +193,7 @@ def test_w3c_fields_hold_for_later_bodies_of_that_source(db, settings):
 
 
 def test_a_source_named_like_a_site_is_read_as_that_site(db, settings):
-    site = {"site shop.example.paths": "shop.log",
-            "site shop.example.format": "$status|$remote_addr|$time_iso8601|$request"}
+    site = {"site shop.example.format": "$status|$remote_addr|$time_iso8601|$request"}
     row = b"200|203.0.113.7|2026-01-05T12:00:00+00:00|GET /a HTTP/1.1\n"
     with db.serve(settings={**settings, **site}) as daemon:
         assert counts(post(daemon, row, "shop.example")) == (1, 0, 0, 0)
@@ -245,14 +244,17 @@ def syslog_ng(folder, port):
         process.wait()
 
 
-def test_the_syslog_ng_recipe_delivers_through_a_crash(db, settings, tmp_path):
+def test_the_syslog_ng_recipe_delivers_through_a_full_disk_and_a_crash(db, settings, tmp_path):
     log = append(tmp_path / "access.log", lines(0, 6000))
     with contextlib.ExitStack() as stack:
         with db.serve(settings=settings) as daemon:
             stack.enter_context(syslog_ng(tmp_path, daemon.port))
             daemon.wait_status(lambda status: status["hits"] > 0)
+            resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (4096, 4096))
+            append(log, lines(6000, 6500))
+            daemon.wait_status(lambda status: "posted lines" in str(status["warnings"]))
             daemon.kill()
-        append(log, lines(6000, 7000))
+        append(log, lines(6500, 7000))
         with db.serve(settings=settings, listen=f"127.0.0.1:{daemon.port}") as daemon:
             daemon.wait_hits(7000)
     db.import_files(log)

@@ -137,6 +137,21 @@ static void requests_during_a_job_make_one_more_run(void **state)
     assert_false(schedule_job_pending(*state, 1000));
 }
 
+static void posted_hits_are_not_caught_up_until_a_later_roll_up_ends(void **state)
+{
+    catch_up(*state);
+    schedule_add_posted(*state);
+    assert_false(schedule_caught_up(*state, 30));
+    run(*state, STEP_READ, 1000, 1005, DONE);
+    schedule_begin(*state, STEP_ROLL_UP, 1010);
+    assert_false(schedule_caught_up(*state, 1010));
+    schedule_add_posted(*state);
+    schedule_end(*state, STEP_ROLL_UP, DONE, 1020);
+    assert_false(schedule_caught_up(*state, 1020));
+    run(*state, STEP_ROLL_UP, 2010, 2020, DONE);
+    assert_true(schedule_caught_up(*state, 2020));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -155,6 +170,8 @@ int main(void)
         cmocka_unit_test_setup_teardown(the_job_keeps_its_interval_and_retries_within_a_minute,
                                         create, destroy),
         cmocka_unit_test_setup_teardown(requests_during_a_job_make_one_more_run, create, destroy),
+        cmocka_unit_test_setup_teardown(posted_hits_are_not_caught_up_until_a_later_roll_up_ends,
+                                        create, destroy),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
