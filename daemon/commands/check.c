@@ -1,6 +1,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "api/token.h"
 #include "daemon/check/rules.h"
 #include "daemon/check/survey.h"
 #include "daemon/commands/command.h"
@@ -40,6 +41,12 @@ static bool add_remembered_settings(Invocation *invocation, GError **error)
     settings_free(invocation->settings);
     invocation->settings = settings_resolve(invocation->asked, stored, error);
     return invocation->settings != NULL;
+}
+
+static bool check_token(const char *path, GError **error)
+{
+    g_autoptr(Token) token = *path ? token_load("api.token_file", path, error) : NULL;
+    return token || !*path;
 }
 
 /* A log that was just rotated has nothing to show yet. */
@@ -134,7 +141,8 @@ static void print_suggestions(const Settings *settings, Tally *const *rules)
 
 static bool run_check(Invocation *invocation, GError **error)
 {
-    if (!invocation_parse(invocation, NULL, error) || !add_remembered_settings(invocation, error))
+    if (!invocation_parse(invocation, NULL, error) || !add_remembered_settings(invocation, error) ||
+        !check_token(invocation->settings->api_token_file, error))
         return false;
     g_autoptr(GPtrArray) paths = list_logs(invocation);
     printf("The settings are valid.%s\n",

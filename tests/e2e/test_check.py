@@ -58,6 +58,7 @@ def test_a_log_without_a_hit_fails_and_the_others_are_still_shown(db, tmp_path, 
 def test_settings_are_validated_without_a_log(db):
     assert "valid" in db.run("check").stdout
     assert "log.timezone" in db.run("check", settings={"log.timezone": "Mars"}, status=2).stderr
+    assert "token_file" in db.run("check", settings={"api.token_file": "gone"}, status=1).stderr
 
 
 def test_it_takes_the_logs_of_the_settings_beside_a_running_daemon(db, tmp_path):
@@ -105,7 +106,10 @@ def test_times_without_an_offset_are_noted_until_the_zone_is_set(db):
      {"/", "/s/:id", "/s/everything"}),
     (browsing(lambda r, v: f"/i.php?p={r.randrange(5)}&visit={v}&utm_term={r.randrange(5)}"),
      {"/"} | {f"/i.php?p={i}" for i in range(5)}),
-], ids=["polled", "numbers", "tokens", "query"])
+    (["#Fields: date time c-ip cs-method cs-uri-stem cs-uri-query sc-status\n"]
+     + [f"2026-01-05 12:00:00 {20 + i}.1.2.3 GET /i.asp id={i % 5} 200\n" for i in range(60)],
+     {f"/i.asp?id={i}" for i in range(5)}),
+], ids=["polled", "numbers", "tokens", "query", "w3c"])
 def test_a_suggestion_works_when_pasted(db, tmp_path, lines, pages):
     text = check(db, lines)
     config = append(tmp_path / "pasted.conf", text[text.index(SUGGESTED):])
