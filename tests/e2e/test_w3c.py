@@ -1,9 +1,11 @@
 """W3C logs: each line is read by the `#Fields` line before it, wherever reading starts."""
 import gzip
+import json
+import re
 import time
 
 import pytest
-from harness import BROWSER, append
+from harness import BINARY, BROWSER, append, execute
 from numbered import START, counts, lines
 
 CHUNK = 4 << 20
@@ -135,3 +137,25 @@ def test_cloudfront_lines_need_no_header(db, shared):
     log = shared / "formats/matomo/amazon_cloudfront_web.log"
     db.import_files("-", stdin=log.read_bytes().splitlines()[-1])
     assert totals(db) == {"2014-05-23": (1, 1)}
+
+
+def test_iis_lines_give_the_fields_that_filebeat_expects(shared, tmp_path):
+    compared = 0
+    for log in (shared / "formats/beats/iis").glob("*.log"):
+        content = log.read_bytes()
+        for expected in json.loads(log.with_suffix(".log-expected.json").read_text()):
+            before, after = content[:expected["log.offset"]], content[expected["log.offset"]:]
+            directives = [line for line in before.splitlines() if line.startswith(b"#")]
+            single = append(tmp_path / f"{compared}.log",
+                            b"\n".join([*directives, after.splitlines()[0], b""]))
+            shown = execute([BINARY, "check", single]).stdout
+            assert expected["@timestamp"].replace(".000", "") in shown
+            assert f"status {expected['http.response.status_code']}\n" in shown
+            assert f"method    {expected['http.request.method']}\n" in shown
+            assert f"agent     {expected['user_agent.original'][:60]}" in shown
+            if re.fullmatch(r"[\w/.-]+", expected["url.path"], re.ASCII):
+                assert re.search(rf"page +[\w.]*{re.escape(expected['url.path'])}\n", shown)
+            if network := re.fullmatch(r"([\d.]+\.)\d+", expected["source.address"]):
+                assert f"from {network[1]}0/24" in shown
+            compared += 1
+    assert compared >= 15
