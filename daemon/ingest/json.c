@@ -12,27 +12,62 @@
 /* In ASCII, square brackets differ from braces by this bit alone. */
 #define BRACE_BIT 0x20
 
-/* A bit for each bracket and brace among sixteen bytes. */
-static uint64_t find_brackets(const char *at)
+/* A bit for each such byte among SCAN_WIDTH. */
+typedef struct {
+    uint64_t quotes, backslashes, brackets;
+} Marks;
+
+static inline Marks find_marks(const char *at)
 {
-    ScanVector bytes = scan_load(at) | BRACE_BIT;
-    return scan_bits((ScanVector)((bytes == '{') | (bytes == '}')));
+    Marks marks = {0};
+#pragma GCC unroll 4
+    for (size_t i = 0; i < SCAN_WIDTH; i += sizeof(ScanVector)) {
+        ScanVector bytes = scan_load(at + i), folded = bytes | BRACE_BIT;
+        marks.quotes |= scan_bits((ScanVector)(bytes == '"')) << i;
+        marks.backslashes |= scan_bits((ScanVector)(bytes == '\\')) << i;
+        marks.brackets |= scan_bits((ScanVector)((folded == '{') | (folded == '}'))) << i;
+    }
+    return marks;
+}
+
+/* The bytes that a backslash escapes. *carry says so of the first byte, and then of the next. */
+static uint64_t find_escaped(uint64_t backslashes, uint64_t *carry)
+{
+    uint64_t escaped = *carry;
+    *carry = 0;
+    while ((backslashes &= ~escaped)) {
+        uint64_t first = backslashes & -backslashes;
+        escaped |= first << 1;
+        *carry = first >> (SCAN_WIDTH - 1);
+        backslashes ^= first;
+    }
+    return escaped;
+}
+
+/* The bytes that have an odd number of quotes up to them. */
+static uint64_t find_quoted(uint64_t quotes)
+{
+#pragma GCC unroll 6
+    for (int shift = 1; shift < SCAN_WIDTH; shift *= 2)
+        quotes ^= quotes << shift;
+    return quotes;
 }
 
 const char *json_skip_nested(const char *at, const char *end, int depth)
 {
-    for (int open = depth; at < end && open <= JSON_DEPTH_LIMIT;) {
-        uint64_t found = find_brackets(at) | scan_matches(at, '"', '"', '"');
-        at += found ? (size_t)__builtin_ctzll(found) : sizeof(ScanVector);
-        if (!found || at >= end)
-            continue;
-        char byte = *at++;
-        if (byte == '"')
-            at = json_find_quote(at, end) + 1;
-        else if ((byte | BRACE_BIT) == '{')
-            open++;
-        else if (--open < depth)
-            return at;
+    uint64_t carry = 0, quoted = 0;
+    for (int open = depth; at < end; at += SCAN_WIDTH) {
+        Marks marks = find_marks(at);
+        uint64_t quotes = marks.quotes & ~find_escaped(marks.backslashes, &carry);
+        quoted = find_quoted(quotes ^ quoted >> (SCAN_WIDTH - 1));
+        for (uint64_t left = marks.brackets & ~quoted; left; left &= left - 1) {
+            const char *bracket = at + __builtin_ctzll(left);
+            open += (*bracket | BRACE_BIT) == '{' ? 1 : -1;
+            if (bracket >= end || open > JSON_DEPTH_LIMIT)
+                return NULL;
+            if (open < depth)
+                return bracket + 1;
+        }
     }
     return NULL;
 }

@@ -167,15 +167,10 @@ static size_t first_slot(Span parent, Span name)
            (64 - SLOT_BITS);
 }
 
-const JsonKey *json_keys_find(JsonKeys *keys, Span parent, Span name)
+/* `place` is the free slot at which the search ended. */
+__attribute__((noinline)) static const JsonKey *remember(JsonKeys *keys, size_t place, Span parent,
+                                                         Span name)
 {
-    static const JsonKey UNKNOWN = {0};
-    if (name.length == 0 || name.length > NAME_LIMIT)
-        return &UNKNOWN;
-    size_t place = first_slot(parent, name);
-    for (; keys->slots[place].length; place = (place + 1) % SLOT_COUNT)
-        if (G_LIKELY(holds(&keys->slots[place], parent, name)))
-            return &keys->slots[place].key;
     if (keys->used == SLOT_COUNT / 2) {
         memset(keys, 0, sizeof *keys);
         place = first_slot(parent, name);
@@ -185,4 +180,16 @@ const JsonKey *json_keys_find(JsonKeys *keys, Span parent, Span name)
     *slot = (Slot){.parent = parent, .length = name.length, .key = look_up(parent, name)};
     memcpy(slot->name, name.data, name.length);
     return &slot->key;
+}
+
+const JsonKey *json_keys_find(JsonKeys *keys, Span parent, Span name)
+{
+    static const JsonKey UNKNOWN = {0};
+    if (name.length == 0 || name.length > NAME_LIMIT)
+        return &UNKNOWN;
+    size_t place = first_slot(parent, name);
+    for (; keys->slots[place].length; place = (place + 1) % SLOT_COUNT)
+        if (G_LIKELY(holds(&keys->slots[place], parent, name)))
+            return &keys->slots[place].key;
+    return remember(keys, place, parent, name);
 }

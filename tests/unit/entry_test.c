@@ -213,6 +213,15 @@ static void nesting_is_limited(void **state G_GNUC_UNUSED)
     }
 }
 
+static void brackets_and_escapes_in_an_unknown_object_are_text(void **state G_GNUC_UNUSED)
+{
+    for (int shift = 0; shift < 2 * SCAN_WIDTH; shift++) {
+        g_autofree char *text = g_strdup_printf("{\"a\":{\"%*s\\\"}\\\\\":[\"\\\\\\\"]{\",{}]},%s",
+                                                shift, "", &JSON_LINE[1]);
+        check(text, HIT);
+    }
+}
+
 static void more_keys_than_are_remembered_change_nothing(void **state G_GNUC_UNUSED)
 {
     g_autoptr(GString) text = g_string_new("{");
@@ -233,6 +242,7 @@ int main(void)
         cmocka_unit_test(each_server_gives_its_fields_and_no_secret),
         cmocka_unit_test(escapes_are_undone),
         cmocka_unit_test(nesting_is_limited),
+        cmocka_unit_test(brackets_and_escapes_in_an_unknown_object_are_text),
         cmocka_unit_test(more_keys_than_are_remembered_change_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
