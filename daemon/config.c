@@ -9,6 +9,9 @@
  * and a comment after a value. */
 #define NOT_FOR_GKEYFILE "\\A\\xEF\\xBB\\xBF(?:[ \\t]*;.*)?|^[ \\t]*;.*|[ \\t]+#(?:[ \\t].*)?$"
 
+/* A value goes on after a backslash, as in Apache's files, or with a quote, as in nginx's. */
+#define CONTINUATION "\\\\\\n+|\\n(?=\\s*['\"])"
+
 GHashTable *config_new(void)
 {
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -56,6 +59,13 @@ static bool read_section(GHashTable *asked, GKeyFile *file, const char *section,
     return true;
 }
 
+static char *remove_matches(const char *pattern, const char *text, GError **error)
+{
+    g_autoptr(GRegex) regex =
+        g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_NEWLINE_LF, 0, NULL);
+    return g_regex_replace_literal(regex, text, -1, 0, "", 0, error);
+}
+
 static bool read_ini(GHashTable *asked, const char *content, size_t size, GError **error)
 {
     if (memchr(content, '\0', size)) {
@@ -65,9 +75,8 @@ static bool read_ini(GHashTable *asked, const char *content, size_t size, GError
     g_autoptr(GString) plain = g_string_new_len(content, (gssize)size);
     g_string_replace(plain, "\r", "\n", 0);
     g_string_replace(plain, "\u00a0", " ", 0); /* as pasted from a web page */
-    g_autoptr(GRegex) extras = g_regex_new(
-        NOT_FOR_GKEYFILE, G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_NEWLINE_LF, 0, NULL);
-    g_autofree char *text = g_regex_replace_literal(extras, plain->str, -1, 0, "", 0, error);
+    g_autofree char *bare = remove_matches(NOT_FOR_GKEYFILE, plain->str, error);
+    g_autofree char *text = bare ? remove_matches(CONTINUATION, bare, error) : NULL;
     g_autoptr(GKeyFile) file = g_key_file_new();
     if (!text || !g_key_file_load_from_data(file, text, strlen(text), G_KEY_FILE_NONE, error))
         return false;

@@ -3,7 +3,7 @@
 #include "daemon/ingest/timestamp.h"
 
 #define QUOTED "(?:\"(?:[^\"\\\\]|\\\\.)*+\"|'(?:[^'\\\\]|\\\\.)*+')"
-#define DIRECTIVE "\\A(?:log_format\\s+[\\w.-]+(?:\\s+escape=\\w+)?|LogFormat)\\s+|;\\s*\\z"
+#define DIRECTIVE "\\A(?:log_format\\s+[\\w.-]+\\b(?:\\s+escape=\\w+\\b)?|LogFormat)\\s*|;\\s*\\z"
 /* Quoted strings, between a nickname and an escape= before them and a nickname after. */
 #define STRINGS "\\A(?:[\\w.=-]+\\s+){0,2}((?:" QUOTED "\\s*)++)[\\w.-]*\\s*\\z"
 #define NGINX_VARIABLE "\\$(?|\\{([^}]+)\\}|(\\w+))"

@@ -5,8 +5,8 @@ static const struct {
     const char *description;
 } REASONS[REJECT_REASON_COUNT] = {
     [REJECT_UNKNOWN_FORMAT] = {"unknown_format", "the line does not begin like an access log line"},
-    [REJECT_BAD_TIME] = {"bad_time", "the time stamp is not a valid date, time and offset"},
-    [REJECT_BAD_REQUEST] = {"bad_request", "the quoted request is missing or cut short"},
+    [REJECT_BAD_TIME] = {"bad_time", "the time stamp is not a valid date and time"},
+    [REJECT_BAD_REQUEST] = {"bad_request", "the request is missing or cut short"},
     [REJECT_BAD_STATUS] = {"bad_status", "the status is not a three-digit number"},
     [REJECT_BAD_BYTES] = {"bad_bytes", "the response size is neither a number nor a dash"},
     [REJECT_BAD_REFERRER] = {"bad_referrer", "the quoted referrer is missing or cut short"},
