@@ -26,6 +26,7 @@
 
 /* After a read that was in vain, as of a growing error.log, wait this many times as long. */
 #define PAUSE_FACTOR 50
+#define PAUSE_SIZE (1 << 20) /* a smaller file without a hit may be a log that has just begun */
 #define PAUSE_LIMIT (60 * G_TIME_SPAN_SECOND)
 
 FollowedFile *followed_file_new(const char *source, const ParseOptions *options)
@@ -179,11 +180,12 @@ static FileState feed_open_file(FollowedFile *file, Poll *poll)
         poll->failure = g_steal_pointer(&error);
         return FILE_UNREAD;
     }
-    if (!done) {
-        if (result.parsed == 0 && g_error_matches(error, INPUT_ERROR, INPUT_ERROR_REFUSED))
-            pause_after(file, started);
+    bool in_vain = done ? !result.known && file->status.st_size > PAUSE_SIZE
+                        : g_error_matches(error, INPUT_ERROR, INPUT_ERROR_REFUSED);
+    if (in_vain && result.parsed == 0)
+        pause_after(file, started);
+    if (!done)
         return state_after_failure(file, error, request.finished);
-    }
     g_clear_pointer(&file->problem, g_free);
     if (*poll->stop)
         return FILE_UNREAD;

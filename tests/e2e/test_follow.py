@@ -186,14 +186,15 @@ def test_pitfall_09_a_link_may_dangle_and_then_point_elsewhere(db, log):
 
 
 def test_pitfall_22_a_glob_finds_new_logs_and_skips_what_is_none(db, tmp_path):
-    errors = append(tmp_path / "error.log", "[error] something broke\n")
+    append(tmp_path / "error.log", "2026/01/05 12:00:00 [error] 7#7: *1 open() failed\n")
+    errors = append(tmp_path / "app.log", "something broke\n")
     with db.serve(f"{tmp_path}/[ae]*.log", f"{db.path}*") as daemon:
         wait_problem(daemon, "no line that parses")
-        append(errors, "[error] something broke\n")
+        append(errors, "something broke\n")
         append(tmp_path / "a.log", lines(0, 10))
         expect(daemon, 10)
-        assert daemon.messages().count("no line that parses") == 1
-        assert daemon.get("/v1/status")["source_count"] == 2
+        assert daemon.messages().count("app.log has no line that parses") == 1
+        assert daemon.get("/v1/status")["source_count"] == 3
 
 
 def test_lines_that_could_not_be_stored_are_read_again(db, log):
