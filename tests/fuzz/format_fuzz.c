@@ -15,6 +15,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     ParseOptions options = settings->parse;
     options.format = format;
-    fuzz_check_lines(&options, rest);
+    g_autoptr(BatchParser) parser = batch_parser_new(&options, &(VisitorKey){{1}});
+    fuzz_check_lines(parser, rest);
     return 0;
 }

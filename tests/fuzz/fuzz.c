@@ -1,7 +1,6 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "daemon/config.h"
-#include "daemon/ingest/batch.h"
 #include "daemon/ingest/mask.h"
 
 static Span cut_line(Span *rest)
@@ -90,20 +89,19 @@ static void check_same_batch(const Batch *a, const Batch *b)
     check_same_hits(first, second);
 }
 
-void fuzz_check_lines(const ParseOptions *options, Span text)
+void fuzz_check_lines(BatchParser *parser, Span text)
 {
-    const VisitorKey key = {{1}};
-    g_autoptr(BatchParser) parser = batch_parser_new(options, &key);
+    batch_parser_set_header(parser, NULL);
     feed(parser, text, '\0');
     g_autoptr(Batch) whole = batch_parser_finish(parser);
 
-    /* Neither the cuts nor what lies in the padding may matter. */
-    g_autoptr(BatchParser) other = batch_parser_new(options, &key);
+    /* Neither the cuts, nor the padding, nor what the parser read before may matter. */
+    batch_parser_set_header(parser, NULL);
     const char paddings[] = {'"', '1', ' ', '\\'};
     while (text.length > 0) {
         Span line = cut_line(&text);
-        feed(other, line, paddings[line.length % sizeof paddings]);
+        feed(parser, line, paddings[line.length % sizeof paddings]);
     }
-    g_autoptr(Batch) pieces = batch_parser_finish(other);
+    g_autoptr(Batch) pieces = batch_parser_finish(parser);
     check_same_batch(whole, pieces);
 }

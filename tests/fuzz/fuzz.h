@@ -1,8 +1,8 @@
 /* What the libFuzzer targets share. A target checks its invariants with g_assert. */
 #pragma once
 
+#include "daemon/ingest/batch.h"
 #include "daemon/settings.h"
-#include "store/block.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -16,4 +16,4 @@ Settings *fuzz_settings(const char *assignments);
 void fuzz_check_round_trip(const Block *block);
 
 /* Parses `text` whole and line by line, and checks both results. */
-void fuzz_check_lines(const ParseOptions *options, Span text);
+void fuzz_check_lines(BatchParser *parser, Span text);

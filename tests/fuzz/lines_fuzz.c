@@ -9,12 +9,16 @@ static const char *const SETTINGS[] = {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    /* Making a parser costs far more than an input does. */
     static Settings *settings[G_N_ELEMENTS(SETTINGS)];
+    static BatchParser *parsers[G_N_ELEMENTS(SETTINGS)];
+    static const VisitorKey key = {{1}};
     size_t choice = size % G_N_ELEMENTS(SETTINGS);
-    if (!settings[choice])
+    if (!parsers[choice]) {
         settings[choice] = fuzz_settings(SETTINGS[choice]);
-    ParseOptions options = settings[choice]->parse;
-    options.host = size % 2 ? "example.org" : NULL;
-    fuzz_check_lines(&options, (Span){(const char *)data, size});
+        settings[choice]->parse.host = choice % 2 ? "example.org" : NULL;
+        parsers[choice] = batch_parser_new(&settings[choice]->parse, &key);
+    }
+    fuzz_check_lines(parsers[choice], (Span){(const char *)data, size});
     return 0;
 }
