@@ -9,7 +9,7 @@ typedef struct JsonLineReader JsonLineReader;
 JsonLineReader *json_line_reader_new(const ParseOptions *options, size_t line_limit);
 void json_line_reader_free(JsonLineReader *reader);
 
-/* Sets the entry's kind, and its hit and format or its reason. `line` begins with a brace, and
+/* Sets the entry's kind, and its hit and format or its reason. `text` begins with a brace, and
  * `plain` is as for line_parse. An object that is no request and no message is of unknown format.
  */
-void json_line_read(JsonLineReader *reader, Span line, bool plain, Entry *entry);
+void json_line_read(JsonLineReader *reader, Span text, bool plain, Entry *entry);
