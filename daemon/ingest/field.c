@@ -77,7 +77,7 @@ Span field_client(Span text)
     const char *start = text.data, *end = start + text.length;
     if (start < end && *start == '[')
         start++;
-    end = scan_any(start, end, ']', '%', '%');
+    end = scan_near(start, end, ']', '%', '%');
     return between(start, find_port(start, end));
 }
 
@@ -182,7 +182,7 @@ static Span find_target(const char *method_end, const char *end)
     return between(start, stop);
 }
 
-void field_request(Span text, Span *method, Span *path)
+__attribute__((flatten)) void field_request(Span text, Span *method, Span *path)
 {
     const char *end = text.data + text.length;
     const char *method_end = find_method_end(text.data, end);

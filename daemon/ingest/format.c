@@ -19,15 +19,15 @@ typedef struct {
     bool is_amazons;
 } BuiltIn;
 
-/* Rows of one name stand together. Traefik writes combined lines, and once left the quotes off a
- * missing referrer or agent. */
+/* A line has the first format that it fits. Traefik writes combined lines, and once left the quotes
+ * off a missing referrer or agent. */
 static const BuiltIn BUILT_INS[] = {
     {"combined", COMMON " \"$http_referer\" " AGENT, EXTRAS_FORWARDED, "vhost_combined", false},
+    {"common", COMMON, EXTRAS_UNQUOTED, "vhost_common", false},
     {"combined", COMMON " - " AGENT " ${:number}", EXTRAS_ANY, "vhost_combined", false},
     {"combined", COMMON " - - ${:number} \"$router\"", EXTRAS_ANY, "vhost_combined", false},
     {"combined", COMMON " ${:site} \"$http_referer\" " AGENT, EXTRAS_FORWARDED, "vhost_combined",
      false},
-    {"common", COMMON, EXTRAS_UNQUOTED, "vhost_common", false},
     {"haproxy",
      "$remote_addr:${:number} [$time] $frontend $backend $timers $status $bytes_sent $state "
      "\"${:cut_request}\"",
@@ -92,7 +92,7 @@ bool format_check(const char *text, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(BUILT_INS); i++) {
         if (selects(text, &BUILT_INS[i]))
             return true;
-        if (i == 0 || strcmp(BUILT_INS[i].name, BUILT_INS[i - 1].name) != 0)
+        if (!strstr(names->str, BUILT_INS[i].name))
             g_string_append_printf(names, ", %s", BUILT_INS[i].name);
     }
     if (!strpbrk(text, "$%") || strlen(text) > TEXT_LIMIT) {

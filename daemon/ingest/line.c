@@ -9,6 +9,18 @@
 /* HAProxy cuts a line at 1024 bytes, of which a syslog header takes some. */
 #define CUT_LINE_LENGTH 900
 
+/* The program of the combined format, as constants: its loop is unrolled and folded. */
+static const Step USUAL_STEPS[] = {
+    {SHAPE_ORIGIN, FIELD_CLIENT, .after = {' ' | '[' << 8, 0xffff, 2}},
+    {SHAPE_PLAIN, FIELD_TIME, .after = {']' | ' ' << 8 | '"' << 16, 0xffffff, 3},
+     .completes_time = true},
+    {SHAPE_REQUEST, FIELD_REQUEST, .after = {' ', 0xff, 1}},
+    {SHAPE_STATUS, FIELD_STATUS, .after = {' ', 0xff, 1}},
+    {SHAPE_NUMBER, FIELD_BYTES, .after = {' ' | '"' << 8, 0xffff, 2}},
+    {SHAPE_QUOTED, FIELD_REFERRER, .after = {' ' | '"' << 8, 0xffff, 2}},
+    {SHAPE_QUOTED, FIELD_AGENT, .after = {.is_end = true}},
+};
+
 /* How things stood before a step, so that the next format can go on from there. */
 typedef struct {
     const char *at;
@@ -17,6 +29,7 @@ typedef struct {
 
 struct LineParser {
     GPtrArray *formats;
+    const Format *usual; /* the first format, if it has the USUAL_STEPS */
     RecordReader *reader;
     Record record;
     Checkpoint checkpoints[SHARED_LIMIT];
@@ -122,6 +135,26 @@ static bool read_extras(Record *record, const Format *format, const char *at, co
                                              : format->extras != EXTRAS_NONE;
 }
 
+/* Reads one field and its literal, and returns where the next begins, or NULL. */
+static const char *run_step(LineParser *parser, const Format *format, const Line *line,
+                            const char *at, const Step *step, size_t index, Hit *hit,
+                            Failure *failure)
+{
+    Span text = {NULL, 0};
+    const char *stop = read_field(parser, format, line, at, step, &text);
+    if (G_LIKELY(stop))
+        record_set(&parser->record, step->field, text.data ? text : (Span){at, stop - at});
+    bool is_whole = stop && (!step->completes_time ||
+                             record_read_time(parser->reader, &parser->record, &hit->time));
+    if (G_LIKELY(is_whole && is_field_end(stop, line->end, &step->after)))
+        return stop + step->after.length;
+    /* When only the rest of the literal is wrong, the next field is at fault. */
+    is_whole = is_whole && (stop == line->end || *stop == (char)step->after.word);
+    const Step *own = &g_array_index(format->steps, Step, index);
+    *failure = (Failure){index, is_whole ? stop : at, is_whole ? own->next_reason : own->reason};
+    return NULL;
+}
+
 /* Fills the record and the hit's time, from the checkpoint of the step `first` on. */
 static bool run_program(LineParser *parser, const Format *format, const Line *line, size_t first,
                         Hit *hit, Failure *failure)
@@ -130,28 +163,22 @@ static bool run_program(LineParser *parser, const Format *format, const Line *li
     const char *at = parser->checkpoints[first].at;
     record->present = parser->checkpoints[first].present;
     record->is_utc = format->is_utc;
-    const Step *step = &g_array_index(format->steps, Step, first);
+    const Step *steps = (const Step *)format->steps->data;
     size_t count = format->steps->len;
-    for (size_t i = first; i < count; i++, step++) {
+    size_t i = first;
+    if (G_LIKELY(format == parser->usual)) {
+#pragma GCC unroll 8
+        for (i = 0; i < G_N_ELEMENTS(USUAL_STEPS); i++) {
+            parser->checkpoints[i] = (Checkpoint){at, record->present};
+            if (!(at = run_step(parser, format, line, at, &USUAL_STEPS[i], i, hit, failure)))
+                return false;
+        }
+    }
+    for (; i < count; i++) {
         if (i < SHARED_LIMIT)
             parser->checkpoints[i] = (Checkpoint){at, record->present};
-        Span text = {NULL, 0};
-        const char *stop = read_field(parser, format, line, at, step, &text);
-        if (G_LIKELY(stop))
-            record_set(record, step->field, text.data ? text : (Span){at, stop - at});
-        if (G_UNLIKELY(!stop) ||
-            (step->completes_time && !record_read_time(parser->reader, record, &hit->time))) {
-            *failure = (Failure){i, at, step->reason};
+        if (!(at = run_step(parser, format, line, at, &steps[i], i, hit, failure)))
             return false;
-        }
-        if (G_UNLIKELY(!is_field_end(stop, line->end, &step->after))) {
-            /* When only the rest of the literal is wrong, the next field is at fault. */
-            bool is_whole = stop == line->end || *stop == (char)step->after.word;
-            *failure =
-                (Failure){i, is_whole ? stop : at, is_whole ? step->next_reason : step->reason};
-            return false;
-        }
-        at = stop + step->after.length;
     }
     *failure = (Failure){count - 1, at, REJECT_EXTRA_FIELDS};
     return read_extras(record, format, at, line->end);
@@ -216,10 +243,21 @@ bool line_parse_as(LineParser *parser, const Format *format, Span text, bool pla
                  reason);
 }
 
+static bool is_usual(const Format *format)
+{
+    if (format->steps->len != G_N_ELEMENTS(USUAL_STEPS))
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(USUAL_STEPS); i++)
+        if (!program_same_step(&g_array_index(format->steps, Step, i), &USUAL_STEPS[i]))
+            return false;
+    return true;
+}
+
 LineParser *line_parser_new(const ParseOptions *options, size_t line_limit)
 {
     LineParser *parser = g_new0(LineParser, 1);
     parser->formats = format_compile(options->format);
+    parser->usual = is_usual(parser->formats->pdata[0]) ? parser->formats->pdata[0] : NULL;
     parser->reader = record_reader_new(options, line_limit);
     /* An agent may be copied twice. Pages that are never used cost no memory. */
     parser->scratch = g_malloc(2 * FIELD_GROWTH * line_limit + SCAN_WIDTH);

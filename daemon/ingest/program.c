@@ -269,13 +269,17 @@ GArray *program_compile(GPtrArray *pieces, char separator, bool needs_status, GE
     return g_steal_pointer(&steps);
 }
 
+bool program_same_step(const Step *a, const Step *b)
+{
+    return a->shape == b->shape && a->field == b->field && a->after.word == b->after.word &&
+           a->inner_literals == b->inner_literals;
+}
+
 size_t program_shared_steps(const GArray *a, const GArray *b)
 {
     size_t count = 0;
-    for (; count < MIN(a->len, b->len) - 1; count++) {
-        const Step *x = &g_array_index(a, Step, count), *y = &g_array_index(b, Step, count);
-        if (x->shape != y->shape || x->field != y->field || x->after.word != y->after.word)
-            break;
-    }
+    while (count + 1 < MIN(a->len, b->len) &&
+           program_same_step(&g_array_index(a, Step, count), &g_array_index(b, Step, count)))
+        count++;
     return count;
 }

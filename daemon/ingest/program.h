@@ -51,5 +51,7 @@ typedef struct {
  * columns, or else 0. Fails if a hit's fields are missing or cannot be told apart. */
 GArray *program_compile(GPtrArray *pieces, char separator, bool needs_status, GError **error);
 
+bool program_same_step(const Step *a, const Step *b);
+
 /* How many steps at the start of two programs do the same. */
 size_t program_shared_steps(const GArray *a, const GArray *b);

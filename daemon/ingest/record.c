@@ -130,7 +130,8 @@ static bool refuse(RejectReason *reason, RejectReason why)
     return false;
 }
 
-bool record_read_rest(RecordReader *reader, const Record *record, Hit *hit, RejectReason *reason)
+__attribute__((flatten)) bool record_read_rest(RecordReader *reader, const Record *record, Hit *hit,
+                                               RejectReason *reason)
 {
     if (!record_has(record, FIELD_CLIENT) && !record_has(record, FIELD_FORWARDED))
         return refuse(reason, REJECT_UNKNOWN_FORMAT);

@@ -28,7 +28,7 @@ static inline const char *shape_plain(const char *at, const char *end, const Lit
     return at;
 }
 
-/* A literal that is cut short still ends the time, so that the next field takes the blame. */
+/* A literal that is cut short still ends the field, so that the next one takes the blame. */
 static inline const char *shape_repeated(const char *start, const char *end, const Step *step)
 {
     const char *stop = shape_plain(start, end, &step->after);
@@ -65,7 +65,10 @@ static inline const char *shape_column(const char *start, const char *end, char 
 
 static inline const char *shape_endpoint(const char *start, const char *end)
 {
-    const char *stop = scan_any(start, end, ' ', '\t', '"');
+    const char *stop = scan_near(start, end, ':', ' ', '[');
+    if (G_LIKELY(stop - start >= 7 && stop < end && *stop == ':' && memchr(start, '.', 4)))
+        return stop; /* IPv4 */
+    stop = scan_any(start, end, ' ', '\t', '"');
     const char *colon = NULL;
     for (const char *at = start;
          at < stop && (g_ascii_isalnum(*at) || *at == '.' || (*at && strchr(":[]%-", *at))); at++)
