@@ -14,29 +14,29 @@
 typedef struct {
     const char *name;
     const char *text;
-    Extras extras;
     const char *name_with_host;
+    Extras extras;
     bool is_amazons;
 } BuiltIn;
 
 /* A line has the first format that it fits. Traefik writes combined lines, and once left the quotes
  * off a missing referrer or agent. */
 static const BuiltIn BUILT_INS[] = {
-    {"combined", COMMON " \"$http_referer\" " AGENT, EXTRAS_FORWARDED, "vhost_combined", false},
-    {"common", COMMON, EXTRAS_UNQUOTED, "vhost_common", false},
-    {"combined", COMMON " - " AGENT " ${:number}", EXTRAS_ANY, "vhost_combined", false},
-    {"combined", COMMON " - - ${:number} \"$router\"", EXTRAS_ANY, "vhost_combined", false},
-    {"combined", COMMON " ${:site} \"$http_referer\" " AGENT, EXTRAS_FORWARDED, "vhost_combined",
+    {"combined", COMMON " \"$http_referer\" " AGENT, "vhost_combined", EXTRAS_FORWARDED, false},
+    {"common", COMMON, "vhost_common", EXTRAS_UNQUOTED, false},
+    {"combined", COMMON " - " AGENT " ${:number}", "vhost_combined", EXTRAS_ANY, false},
+    {"combined", COMMON " - - ${:number} \"$router\"", "vhost_combined", EXTRAS_ANY, false},
+    {"combined", COMMON " ${:site} \"$http_referer\" " AGENT, "vhost_combined", EXTRAS_FORWARDED,
      false},
     {"haproxy",
      "$remote_addr:${:number} [$time] $frontend $backend $timers $status $bytes_sent $state "
      "\"${:cut_request}\"",
-     EXTRAS_ANY, NULL, false},
-    {"alb", "$type " BALANCER " " AGENT, EXTRAS_ANY, NULL, true},
-    {"elb", BALANCER " " AGENT, EXTRAS_ANY, NULL, true},
-    {"elb", BALANCER, EXTRAS_NONE, NULL, true},
+     NULL, EXTRAS_ANY, false},
+    {"alb", "$type " BALANCER " " AGENT, NULL, EXTRAS_ANY, true},
+    {"elb", BALANCER " " AGENT, NULL, EXTRAS_ANY, true},
+    {"elb", BALANCER, NULL, EXTRAS_NONE, true},
     {"ssl_request", "[$time_local] $remote_addr $protocol $cipher \"$request\" $body_bytes_sent",
-     EXTRAS_NONE, NULL, false},
+     NULL, EXTRAS_NONE, false},
 };
 
 void format_free(Format *format)

@@ -11,13 +11,13 @@
 
 /* The program of the combined format, as constants: its loop is unrolled and folded. */
 static const Step USUAL_STEPS[] = {
-    {SHAPE_ORIGIN, FIELD_CLIENT, .after = {' ' | '[' << 8, 0xffff, 2}},
-    {SHAPE_PLAIN, FIELD_TIME, .after = {']' | ' ' << 8 | '"' << 16, 0xffffff, 3},
+    {SHAPE_ORIGIN, FIELD_CLIENT, .after = {' ' | '[' << 8, 0xffff, 2, false}},
+    {SHAPE_PLAIN, FIELD_TIME, .after = {']' | ' ' << 8 | '"' << 16, 0xffffff, 3, false},
      .completes_time = true},
-    {SHAPE_REQUEST, FIELD_REQUEST, .after = {' ', 0xff, 1}},
-    {SHAPE_STATUS, FIELD_STATUS, .after = {' ', 0xff, 1}},
-    {SHAPE_NUMBER, FIELD_BYTES, .after = {' ' | '"' << 8, 0xffff, 2}},
-    {SHAPE_QUOTED, FIELD_REFERRER, .after = {' ' | '"' << 8, 0xffff, 2}},
+    {SHAPE_REQUEST, FIELD_REQUEST, .after = {' ', 0xff, 1, false}},
+    {SHAPE_STATUS, FIELD_STATUS, .after = {' ', 0xff, 1, false}},
+    {SHAPE_NUMBER, FIELD_BYTES, .after = {' ' | '"' << 8, 0xffff, 2, false}},
+    {SHAPE_QUOTED, FIELD_REFERRER, .after = {' ' | '"' << 8, 0xffff, 2, false}},
     {SHAPE_QUOTED, FIELD_AGENT, .after = {.is_end = true}},
 };
 
