@@ -79,7 +79,7 @@ uint8_t *folds_deal(const Dataset *data, size_t fold_count, uint64_t seed)
     g_autofree Member *members = shuffle_by_group(data, seed);
     g_autoptr(GArray) groups = list_groups(members, data->example_count);
     g_autofree size_t *class_sizes = g_new0(size_t, fold_count * data->class_count);
-    g_autofree Fold *folds = g_new(Fold, fold_count);
+    g_autofree Fold *folds = g_new0(Fold, fold_count);
     for (size_t fold = 0; fold < fold_count; fold++)
         folds[fold] = (Fold){.class_sizes = class_sizes + fold * data->class_count};
 

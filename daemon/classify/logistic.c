@@ -78,8 +78,8 @@ static double survey(const Problem *problem, const double *coefficients)
         problem->gradient[i] = RIDGE * distance;
         problem->hessian[i * problem->size + i] = RIDGE;
     }
-    g_autofree double *probabilities = g_new(double, data->class_count);
-    g_autofree double *mean = g_new(double, problem->size);
+    g_autofree double *probabilities = g_new0(double, data->class_count);
+    g_autofree double *mean = g_new0(double, problem->size);
     for (size_t i = 0; i < data->example_count; i++) {
         const double *inputs = problem->inputs + i * data->class_count * problem->width;
         logistic_predict(coefficients, inputs, problem->width, data->class_count, probabilities);
@@ -130,10 +130,10 @@ void logistic_fit(const Dataset *data, const double *inputs, size_t width, const
 {
     size_t size = width + data->class_count, bytes = size * sizeof(double);
     g_autofree double *guess = g_memdup2(coefficients, bytes);
-    g_autofree double *gradient = g_new(double, size);
-    g_autofree double *hessian = g_new(double, size *size);
+    g_autofree double *gradient = g_new0(double, size);
+    g_autofree double *hessian = g_new0(double, size *size);
     g_autofree double *step = g_new0(double, size);
-    g_autofree double *trial = g_new(double, size);
+    g_autofree double *trial = g_new0(double, size);
     Problem problem = {data, inputs, width, size, guess, gradient, hessian};
     double least = INFINITY, length = 1;
     for (size_t pass = 0; pass < PASS_LIMIT && !is_stopped(stop); pass++) {

@@ -204,7 +204,8 @@ static void every_model_can_be_fitted_to_one_example_and_stopped(void **state G_
         model_predict(model, (double[]){3, NAN}, probabilities);
         assert_true(probabilities[1] > 0.5);
         assert_true(fabs(probabilities[0] + probabilities[1] - 1) < CLOSE);
-        assert_null(model_fit(recipe->name, data, &options, 1, &(atomic_bool){true}));
+        atomic_bool stop = true;
+        assert_null(model_fit(recipe->name, data, &options, 1, &stop));
     }
     assert_null(model_fit("oracle", data, &options, 1, NULL));
 }
