@@ -134,9 +134,10 @@ static void messages_are_skipped(void **state G_GNUC_UNUSED)
         "Oct 10 13:55:36 web sshd[9]: Accepted publickey for ann from 192.0.2.7",
         "db-1  | ready to accept connections",
         (STAMP "stdout F"),
-        DOCKER("\\n"),
+        (DOCKER("\\n")),
         "{\"level\":\"info\",\"ts\":971211336.5,\"msg\":\"using config\",\"path\":\"/etc/a\"}",
-        JSON_FRONT "\"logger\":\"http.log.error\",\"msg\":\"refused\",\"request\":{\"uri\":\"/\"}}",
+        (JSON_FRONT
+         "\"logger\":\"http.log.error\",\"msg\":\"refused\",\"request\":{\"uri\":\"/\"}}"),
     };
     for (size_t i = 0; i < G_N_ELEMENTS(MESSAGES); i++)
         check(MESSAGES[i], "skipped");
