@@ -64,7 +64,7 @@ def start(target: Path, seconds: int, cleopatra: str, site: Path) -> subprocess.
     with open(folder / "log", "w") as log_file:
         return subprocess.Popen(
             [target, folder / "corpus", f"-max_total_time={seconds}", f"-max_len={LONGEST_INPUT}",
-             "-timeout=30", f"-artifact_prefix={folder}/",
+             "-len_control=0", "-timeout=30", f"-artifact_prefix={folder}/",
              *([f"-dict={words}"] if words.exists() else [])],
             stdout=log_file, stderr=log_file,
             env={**os.environ, "FUZZ_DATABASE": str(site), "G_SLICE": "always-malloc",
