@@ -169,7 +169,7 @@ static bool add_delivery(const ApiContext *context, const Route *route, ApiReque
                          GError **error)
 {
     g_auto(Call) call = {0};
-    if (!arguments_read(&call.arguments, route, request, context->history->calendar, error))
+    if (!arguments_read(&call.arguments, route, request, context->history, error))
         return false;
     const char *encoding = request->content_encoding ? request->content_encoding : "";
     bool gzip = !g_ascii_strcasecmp(encoding, "gzip") || !g_ascii_strcasecmp(encoding, "x-gzip");

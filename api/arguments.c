@@ -3,6 +3,7 @@
 #include "api/period.h"
 #include "api/route.h"
 #include "daemon/history/pages.h"
+#include "daemon/history/sections.h"
 #include "store/events.h"
 #include "store/runs.h"
 
@@ -15,7 +16,7 @@
 struct ArgumentReader {
     Arguments *arguments;
     const Column *columns;
-    const Calendar *calendar;
+    const HistoryOptions *history;
 };
 
 static bool parse_count(const char *text, size_t least, size_t most, size_t *count)
@@ -57,20 +58,20 @@ static bool read_sort(ArgumentReader *reader, const char *text)
 static bool read_from(ArgumentReader *reader, const char *text)
 {
     TimeRange period;
-    if (!period_parse(reader->calendar, text, &period))
+    if (!period_parse(reader->history->calendar, text, &period))
         return false;
     reader->arguments->range.first = period.first;
-    reader->arguments->first_day = calendar_day_of(reader->calendar, period.first);
+    reader->arguments->first_day = calendar_day_of(reader->history->calendar, period.first);
     return true;
 }
 
 static bool read_to(ArgumentReader *reader, const char *text)
 {
     TimeRange period;
-    if (!period_parse(reader->calendar, text, &period))
+    if (!period_parse(reader->history->calendar, text, &period))
         return false;
     reader->arguments->range.last = period.last;
-    reader->arguments->last_day = calendar_day_of(reader->calendar, period.last);
+    reader->arguments->last_day = calendar_day_of(reader->history->calendar, period.last);
     return true;
 }
 
@@ -85,7 +86,9 @@ static bool read_q(ArgumentReader *reader, const char *text)
 
 static bool read_page(ArgumentReader *reader, const char *text)
 {
-    g_ptr_array_add(reader->arguments->pages, page_from_user(text));
+    const Section *section = sections_find(reader->history, text);
+    g_ptr_array_add(reader->arguments->pages,
+                    section ? g_strdup(section->pages) : page_from_user(text));
     return true;
 }
 
@@ -254,7 +257,7 @@ static bool check_whole(const Arguments *arguments, const AcceptedSet *set, GErr
 }
 
 bool arguments_read(Arguments *arguments, const Route *route, const ApiRequest *request,
-                    const Calendar *calendar, GError **error)
+                    const HistoryOptions *history, GError **error)
 {
     *arguments = (Arguments){
         .list.limit = route->shape == SHAPE_SERIES ? LIST_MAX_LIMIT : LIST_DEFAULT_LIMIT,
@@ -265,7 +268,7 @@ bool arguments_read(Arguments *arguments, const Route *route, const ApiRequest *
         .parent = PATH_ROOT,
         .run = RUN_LATEST,
     };
-    ArgumentReader reader = {arguments, route->columns, calendar};
+    ArgumentReader reader = {arguments, route->columns, history};
     AcceptedSet set = accepted_by(route);
     for (size_t i = 0; i < request->arguments->len; i++)
         if (!read_argument(&reader, &set, &g_array_index(request->arguments, ApiArgument, i),

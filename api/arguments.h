@@ -13,7 +13,7 @@ typedef struct {
     TimeRange range; /* from and to, both included */
     Day first_day;   /* the days that the range touches */
     Day last_day;
-    GPtrArray *pages; /* normalised, in order */
+    GPtrArray *pages; /* normalised, in order; a section's name has become its glob */
     char *contains;   /* q, or NULL */
     bool has_parent;
     PathId parent;
@@ -40,7 +40,7 @@ extern const Parameter parameter_from, parameter_to, parameter_q, parameter_page
 
 /* Fails with a 400 that names the parameter. Clear `arguments` either way. */
 bool arguments_read(Arguments *arguments, const Route *route, const ApiRequest *request,
-                    const Calendar *calendar, GError **error);
+                    const HistoryOptions *history, GError **error);
 void arguments_clear(Arguments *arguments);
 
 /* Whether `text`, which holds pages, passes the filter q. */

@@ -1,5 +1,6 @@
 #include "daemon/setting_table.h"
 
+#include "daemon/history/sections.h"
 #include "daemon/settings.h"
 
 #define DEFAULT_ASSETS                                                                             \
@@ -84,7 +85,13 @@ static const Setting site_settings[] = {
     {0},
 };
 
+static const Setting section_settings[] = {
+    {"pages", &setting_alternatives, offsetof(Section, pages), "", NULL},
+    {0},
+};
+
 const NamedSection NAMED_SECTIONS[] = {
     {"site", site_settings, sizeof(Site), FIELD(sites)},
+    {"section", section_settings, sizeof(Section), FIELD(history.sections)},
     {0},
 };

@@ -222,6 +222,16 @@ static bool read_globs(const char *text, const SettingLimits *limits G_GNUC_UNUS
     return true;
 }
 
+static bool read_alternatives(const char *text, const SettingLimits *limits G_GNUC_UNUSED,
+                              void *field, GError **error)
+{
+    g_auto(GStrv) globs = split_and_tidy(BETWEEN_WORDS, text, page_from_user);
+    *(char **)field = g_strjoinv(" ", globs);
+    if (!*globs)
+        g_set_error(error, SETTINGS_ERROR, 0, "it needs a page or a glob such as /docs/*");
+    return *globs != NULL;
+}
+
 /* With no method, GET is meant. */
 static char *tidy_request(const char *text)
 {
@@ -279,6 +289,7 @@ const SettingType setting_files = {read_files, (GDestroyNotify)g_strfreev};
 const SettingType setting_words = {read_words, (GDestroyNotify)g_strfreev};
 const SettingType setting_extensions = {read_extensions, (GDestroyNotify)g_strfreev};
 const SettingType setting_globs = {read_globs, (GDestroyNotify)g_strfreev};
+const SettingType setting_alternatives = {read_alternatives, g_free};
 const SettingType setting_requests = {read_requests, (GDestroyNotify)g_strfreev};
 const SettingType setting_phrases = {read_phrases, (GDestroyNotify)g_strfreev};
 const SettingType setting_networks = {read_networks, (GDestroyNotify)g_array_unref};

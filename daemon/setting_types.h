@@ -31,10 +31,11 @@ extern const SettingType setting_files;
 extern const SettingType setting_words;
 extern const SettingType setting_extensions;
 extern const SettingType setting_globs;
-extern const SettingType setting_requests; /* "METHOD glob" */
-extern const SettingType setting_phrases;  /* char **: a comma in brackets or quotes stays */
-extern const SettingType setting_networks; /* a GArray of AddressRange */
-extern const SettingType setting_rewrites; /* a GPtrArray of PageRewrite; "; " separates them */
+extern const SettingType setting_alternatives; /* char *: globs as one, for page_matches */
+extern const SettingType setting_requests;     /* "METHOD glob" */
+extern const SettingType setting_phrases;      /* char **: a comma in brackets or quotes stays */
+extern const SettingType setting_networks;     /* a GArray of AddressRange */
+extern const SettingType setting_rewrites;     /* a GPtrArray of PageRewrite; "; " separates them */
 
 /* How to write one item of a setting_phrases so that it is read as `text`, or as the longest part
  * of it that can be typed. The caller frees it. */

@@ -15,6 +15,7 @@ typedef struct {
     char **ignore;       /* globs */
     char **include;      /* "METHOD glob" */
     GPtrArray *rewrites; /* PageRewrite */
+    GPtrArray *sections; /* Section; nothing that is stored depends on them */
 
     char **bot_agents;    /* text that an agent contains */
     GArray *bot_networks; /* AddressRange */

@@ -129,6 +129,11 @@ char *page_section(const char *page)
     return g_strdup_printf("%.*s%s", (int)(end - page), page, *end == '/' ? "/*" : "");
 }
 
+static bool ends_glob(char letter)
+{
+    return letter == '\0' || letter == ' ';
+}
+
 /* Unlike GLib's and libc's globs, ? and [ stand for themselves here: pages hold both. */
 static bool glob_fits(const char *glob, Span text)
 {
@@ -146,15 +151,21 @@ static bool glob_fits(const char *glob, Span text)
             glob = after_star;
             at = retry;
         } else {
-            return after_star && !*after_star;
+            return after_star && ends_glob(*after_star);
         }
     }
-    return glob[strspn(glob, "*")] == '\0';
+    return ends_glob(glob[strspn(glob, "*")]);
 }
 
 bool page_matches(const char *glob, const char *page)
 {
-    return glob_fits(glob, span_of(*glob == '/' ? page_path(page) : page));
+    while (!glob_fits(glob, span_of(*glob == '/' ? page_path(page) : page))) {
+        const char *space = strchr(glob, ' ');
+        if (!space)
+            return false;
+        glob = space + 1;
+    }
+    return true;
 }
 
 /* A page's name as the rules see it: a kept query does not hide it from them. */

@@ -24,7 +24,8 @@ char *page_from_user(const char *text);
 /* The part of a page's name that follows the host. */
 const char *page_path(const char *page);
 
-/* Whether `page` fits `glob`, where * is any text. A glob that starts with / fits any host. */
+/* Whether `page` fits `glob`, where * is any text. A glob that starts with / fits any host.
+ * Spaces, which no page holds, part alternatives. */
 bool page_matches(const char *glob, const char *page);
 
 /* The glob of a page's section: its host and first segment, then a slash and a star. A page with no
