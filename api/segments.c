@@ -1,9 +1,8 @@
 #include "daemon/history/segments.h"
 
+#include "api/comparison.h"
 #include "api/runs.h"
 #include "store/blocks.h"
-
-#define DEFAULT_DAYS 7
 
 /* The first bounds the memory of a request, and the two together its time. */
 #define SESSIONS_PER_PASS 1000000
@@ -27,7 +26,7 @@ static const Column segment_columns[] = {
 typedef struct {
     int64_t run;
     const GArray *clusters;
-    Day first_day, last_day;
+    Comparison period;
 } Question;
 
 static const char *movement_of(int32_t now, int32_t before)
@@ -74,8 +73,8 @@ static void add_segments(Call *call, const Question *question, const GArray *seg
                            {.real = (double)segment->visitors / (double)visitors},
                            {.integer = segment->sessions[SEGMENT_NOW]},
                            {.integer = segment->sessions[SEGMENT_BEFORE]},
-                           {.integer = question->first_day},
-                           {.integer = question->last_day},
+                           {.integer = question->period.first_day},
+                           {.integer = question->period.last_day},
                        });
     }
 }
@@ -95,9 +94,8 @@ static bool count_passes(const GArray *days, uint32_t *passes, GError **error)
 
 static GArray *find_segments(const Call *call, const Question *question, GError **error)
 {
-    Day length = question->last_day - question->first_day + 1;
-    g_autoptr(GArray) days = store_load_observed_days(call->store, question->first_day - length,
-                                                      question->last_day, error);
+    g_autoptr(GArray) days = store_load_observed_days(
+        call->store, question->period.previous_first_day, question->period.last_day, error);
     HistoryState state;
     uint32_t passes;
     if (!days || !count_passes(days, &passes, error) ||
@@ -108,14 +106,7 @@ static GArray *find_segments(const Call *call, const Question *question, GError 
     SessionScan scan = {.blocks = store_block_source(call->store, state.rolled_through),
                         .options = call->context->history,
                         .days = days};
-    return paths ? segments_count(&scan, question->first_day, paths, passes, error) : NULL;
-}
-
-static void choose_period(Question *question, const Arguments *arguments, Day run_day)
-{
-    bool has_from = arguments->first_day != DAY_MIN, has_to = arguments->last_day != DAY_MAX;
-    question->last_day = has_to ? arguments->last_day : MAX(run_day, arguments->first_day);
-    question->first_day = has_from ? arguments->first_day : question->last_day - DEFAULT_DAYS + 1;
+    return paths ? segments_count(&scan, question->period.first_day, paths, passes, error) : NULL;
 }
 
 static bool list_segments(Call *call, GError **error)
@@ -129,7 +120,7 @@ static bool list_segments(Call *call, GError **error)
     if (!clusters || clusters->len == 0)
         return clusters != NULL;
     question.clusters = clusters;
-    choose_period(&question, &call->arguments, run.day);
+    question.period = comparison_choose(&call->arguments, run.day);
     g_autoptr(GArray) segments = find_segments(call, &question, error);
     if (segments)
         add_segments(call, &question, segments);
