@@ -3,14 +3,13 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "api/row.h"
 #include "daemon/cluster/quality.h"
 #include "daemon/sparkline.h"
+#include "daemon/terminal.h"
 #include "store/events.h"
 #include "store/runs.h"
 
 #define CLUSTERS_SHOWN 30
-#define LINE_WIDTH 100
 /* Where the labels and the sparklines start, and where the events' texts do. */
 #define LABEL_COLUMN 40
 #define EVENT_COLUMN 23
@@ -18,40 +17,6 @@
 static const char *plural(int64_t count)
 {
     return count == 1 ? "" : "s";
-}
-
-/* The bytes at the start of `text` that fit in `columns` of a terminal. */
-static size_t bytes_that_fit(const char *text, int columns)
-{
-    const char *end = text;
-    while (*end && (columns -= g_unichar_iswide(g_utf8_get_char(end)) ? 2 : 1) >= 0)
-        end = g_utf8_next_char(end);
-    return (size_t)(end - text);
-}
-
-/* Ends a line that has reached `column`, cutting the text short if need be. */
-static void print_cut(const char *text, int column, FILE *out)
-{
-    g_autofree char *printable = row_printable(text);
-    if (printable[bytes_that_fit(printable, LINE_WIDTH - column)] == '\0')
-        fprintf(out, "%s\n", printable);
-    else
-        fprintf(out, "%.*s…\n", (int)bytes_that_fit(printable, LINE_WIDTH - column - 1), printable);
-}
-
-/* The same, but going on in further lines from that column. */
-static void print_wrapped(const char *text, int column, FILE *out)
-{
-    g_autofree char *printable = row_printable(text);
-    const char *rest = printable;
-    for (int indent = 0; indent == 0 || *rest; indent = column) {
-        size_t length = bytes_that_fit(rest, LINE_WIDTH - column);
-        const char *space = rest[length] ? g_strrstr_len(rest, (gssize)length + 1, " ") : NULL;
-        if (space)
-            length = (size_t)(space - rest);
-        fprintf(out, "%*s%.*s\n", indent, "", (int)length, rest);
-        rest += length + (space != NULL);
-    }
 }
 
 static void print_heading(const Run *run, FILE *out)
@@ -93,8 +58,8 @@ static bool print_cluster(Store *store, const Run *run, const Cluster *cluster, 
     char id[PATH_ID_TEXT_SIZE];
     fprintf(out, "  %s  %7" PRId64 "  %9" PRId64 "  ", path_id_format(cluster->id, id),
             cluster->size, cluster->sessions);
-    print_cut(cluster->label, LABEL_COLUMN, out);
-    g_autofree char *sparkline = sparkline_draw(curve, LINE_WIDTH - LABEL_COLUMN);
+    terminal_print_cut(cluster->label, LABEL_COLUMN, out);
+    g_autofree char *sparkline = sparkline_draw(curve, TERMINAL_WIDTH - LABEL_COLUMN);
     fprintf(out, "    %-*s%s\n", LABEL_COLUMN - 4, cluster->shape, sparkline);
     if (bot_share_is_automated(cluster->bot_share))
         fprintf(out, "    probably automated: %.0f%% of its sessions behave like robots\n",
@@ -131,7 +96,7 @@ static bool print_events(Store *store, const Run *run, Day since, FILE *out, GEr
     for (size_t i = 0; i < events->len; i++) {
         const Event *event = &g_array_index(events, Event, i);
         fprintf(out, "  %s  %-7s  ", day_format(event->day, day), event_kind_names[event->kind]);
-        print_wrapped(event->text, EVENT_COLUMN, out);
+        terminal_print_wrapped(event->text, EVENT_COLUMN, out);
     }
     return true;
 }
@@ -145,7 +110,7 @@ bool cluster_print_latest(Store *store, Day since, FILE *out, GError **error)
     if (run.reason) {
         g_autofree char *sentences = g_strconcat("No clusters. ", run.reason, NULL);
         fputs("  ", out);
-        print_wrapped(sentences, 2, out);
+        terminal_print_wrapped(sentences, 2, out);
     } else {
         print_findings(&run, out);
         if (!print_table(store, &run, out, error))
