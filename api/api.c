@@ -135,7 +135,7 @@ static ApiResponse *answer_route(const ApiContext *context, const Route *route,
         .columns = route->columns,
     };
     g_autoptr(GError) error = NULL;
-    if (!arguments_read(&call.arguments, route, request, calendar, &error) ||
+    if (!arguments_read(&call.arguments, route, request, context->history, &error) ||
         !handle_in_snapshot(route, &call, &error))
         return respond_with_error(error);
     return call.list ? respond_with_list(&call) : respond_with_object(route, &call);
