@@ -11,7 +11,7 @@
 #define EXIT_USAGE 2
 
 static const Command *const commands[] = {
-    &command_serve, &command_import, &command_analyze,  &command_get,
+    &command_serve, &command_import, &command_analyze,  &command_get,    &command_report,
     &command_check, &command_export, &command_evaluate, &command_forget,
 };
 

@@ -1,5 +1,7 @@
 #include "daemon/commands/command.h"
 
+#include <time.h>
+
 #include "daemon/config.h"
 #include "store/remembered.h"
 
@@ -104,4 +106,13 @@ bool invocation_open(Invocation *invocation, OpenMode mode, GError **error)
     settings_free(invocation->settings);
     invocation->settings = settings_resolve(invocation->asked, stored, error);
     return invocation->settings != NULL;
+}
+
+ApiContext invocation_api_context(const Invocation *invocation)
+{
+    return (ApiContext){
+        .store = invocation->store,
+        .history = &invocation->settings->history,
+        .now = time(NULL),
+    };
 }

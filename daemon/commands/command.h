@@ -1,6 +1,7 @@
 /* What all commands share: options, settings and the database. */
 #pragma once
 
+#include "api/api.h"
 #include "daemon/settings.h"
 #include "store/store.h"
 
@@ -44,6 +45,9 @@ typedef enum {
 
 bool invocation_open(Invocation *invocation, OpenMode mode, GError **error);
 
+/* For asking the API without a daemon, once the database is open. */
+ApiContext invocation_api_context(const Invocation *invocation);
+
 /* Reads an option's value as a date. With NULL it leaves `*day` as it is. */
 bool invocation_day(const char *option, const char *text, Day *day, GError **error);
 
@@ -51,4 +55,4 @@ bool invocation_day(const char *option, const char *text, Day *day, GError **err
 bool invocation_misused(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 extern const Command command_serve, command_import, command_analyze, command_get, command_check,
-    command_export, command_evaluate, command_forget;
+    command_export, command_evaluate, command_forget, command_report;

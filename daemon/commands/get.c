@@ -1,6 +1,5 @@
 #include <errno.h>
 #include <stdio.h>
-#include <time.h>
 
 #include "api/api.h"
 #include "daemon/commands/command.h"
@@ -25,11 +24,7 @@ static bool run_get(Invocation *invocation, GError **error)
     if (!invocation_open(invocation, OPEN_TO_READ, error))
         return false;
 
-    ApiContext context = {
-        .store = invocation->store,
-        .history = &invocation->settings->history,
-        .now = time(NULL),
-    };
+    ApiContext context = invocation_api_context(invocation);
     g_autoptr(ApiRequest) request = api_request_parse("GET", invocation->arguments[0]);
     g_autoptr(ApiResponse) response = api_answer(&context, request);
     if (!print_body(response->body, error))

@@ -153,7 +153,8 @@ def test_bad_requests_name_the_cause(db):
 
 def serve_until_idle(db):
     with db.serve() as daemon:
-        daemon.wait_status(lambda status: status["last_run"] and not status["job_running"])
+        daemon.wait_status(lambda status: status["caught_up"] and status["last_run"]
+                           and not status["job_running"])
         return daemon.items("/v1/runs")
 
 
