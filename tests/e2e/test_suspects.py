@@ -87,13 +87,13 @@ def test_a_row_can_be_pasted_into_the_settings(db, tmp_path):
     odd = [DISGUISE, "Mozilla/5.0, Firefox/1", 'Mozilla/5.0 \\"Firefox\\", Gecko/2',
            "Mozilla/5.0 (Windows; Firefox/3", "'Mozilla/5.0 Firefox/4'",
            "Mozilla/5.0 Firefox/5 # Gecko", "Mozilla/5.0 Firefox/6\x01 Gecko"]
-    rows = suspects(db, site(declared=9, disguises=odd))
+    rows = suspects(db, site(declared=40, disguises=odd))
     assert len(rows) == len(odd)
     config = tmp_path / "pasted.conf"
 
     def robot_sessions(*arguments, settings=None):
         db.run("import", *arguments, "-", settings=settings)
-        return sum(day["bot_sessions"] for day in db.items("/v1/days")) - 9 * DAYS
+        return sum(day["bot_sessions"] for day in db.items("/v1/days")) - 40 * DAYS
 
     for row in rows:
         config.write_text(f"[bots]\nagents = {row['agent']}\n")
