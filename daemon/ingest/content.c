@@ -22,6 +22,14 @@ static const struct {
 
 static bool check_kind(const Content *content, GError **error)
 {
+    const char *head = content->head, *last = head + content->head_length - 1;
+    const char *first_return = memchr(head, '\r', content->head_length);
+    if (first_return && first_return < last && g_ascii_isgraph(first_return[1]) &&
+        !memchr(head, '\n', content->head_length) && !memchr(head, '\0', content->head_length)) {
+        g_set_error_literal(error, INPUT_ERROR, INPUT_ERROR_REFUSED,
+                            "ends its lines with CR alone; convert it with `tr '\\r' '\\n'`");
+        return false;
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(foreign_kinds); i++) {
         Span magic = foreign_kinds[i].magic;
         size_t offset = foreign_kinds[i].offset;

@@ -117,7 +117,8 @@ def test_a_cut_off_archive_keeps_its_lines_and_is_finished_later(db, load):
     (lines(0, 3).decode().encode("utf-16"), "UTF-16"),
     (tar_file(lines(0, 3)), "tar archive"),
     (b"PK\x03\x04" + lines(0, 3), "zip archive"),
-], ids=["prose", "errors", "utf-16", "tar", "zip"])
+    (lines(0, 3).replace(b"\n", b"\r"), "CR alone"),
+], ids=["prose", "errors", "utf-16", "tar", "zip", "cr"])
 def test_a_file_that_is_no_log_leaves_nothing_and_the_others_stay(db, tmp_path, content, cause):
     result = db.import_files(append(tmp_path / "bad", content),
                              append(tmp_path / "good", lines(0, 10)), status=1)
