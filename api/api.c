@@ -20,6 +20,7 @@ static const Route *const routes[] = {
     &route_cluster_history,
     &route_cluster_subtrees,
     &route_drift,
+    &route_alerts,
     &route_segments,
     &route_history,
     &route_model_targets,

@@ -4,6 +4,7 @@
 #include "api/route.h"
 #include "daemon/history/pages.h"
 #include "daemon/history/sections.h"
+#include "store/alerts.h"
 #include "store/events.h"
 #include "store/runs.h"
 
@@ -110,15 +111,25 @@ static bool read_run(ArgumentReader *reader, const char *text)
     return arguments_parse_run(text, &reader->arguments->run);
 }
 
-static bool read_kind(ArgumentReader *reader, const char *text)
+static bool read_kind_among(ArgumentReader *reader, const char *text, const char *const *names)
 {
-    for (unsigned kind = 0; event_kind_names[kind]; kind++) {
-        if (g_ascii_strcasecmp(text, event_kind_names[kind]) == 0) {
+    for (unsigned kind = 0; names[kind]; kind++) {
+        if (g_ascii_strcasecmp(text, names[kind]) == 0) {
             reader->arguments->kinds |= 1U << kind;
             return true;
         }
     }
     return false;
+}
+
+static bool read_kind(ArgumentReader *reader, const char *text)
+{
+    return read_kind_among(reader, text, event_kind_names);
+}
+
+static bool read_alert_kind(ArgumentReader *reader, const char *text)
+{
+    return read_kind_among(reader, text, alert_kind_names);
 }
 
 static bool read_cluster(ArgumentReader *reader, const char *text)
@@ -178,6 +189,13 @@ const Parameter parameter_kind = {
     .expected = "born, died, split, merged, grew, shrank, surged or dropped",
     .repeats = true,
     .read = read_kind,
+};
+const Parameter parameter_alert_kind = {
+    .name = "kind",
+    .description = "A kind of alert to give.",
+    .expected = "dropped, errors, recovered or source_silent",
+    .repeats = true,
+    .read = read_alert_kind,
 };
 const Parameter parameter_cluster = {"cluster", "The cluster to tell of.", "a cluster's id",
                                      .read = read_cluster};

@@ -61,6 +61,7 @@ extern const Route route_paths, route_path, route_path_history, route_support;
 extern const Route route_runs, route_run, route_start_run, route_drift;
 extern const Route route_clusters, route_cluster, route_cluster_members, route_cluster_history,
     route_cluster_subtrees;
+extern const Route route_alerts;
 extern const Route route_segments;
 extern const Route route_history;
 extern const Route route_classify;
