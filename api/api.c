@@ -23,6 +23,8 @@ static const Route *const routes[] = {
     &route_alerts,
     &route_segments,
     &route_history,
+    &route_sections,
+    &route_traffic,
     &route_model_targets,
     &route_models,
     &route_classify,

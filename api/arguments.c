@@ -88,8 +88,9 @@ static bool read_q(ArgumentReader *reader, const char *text)
 static bool read_page(ArgumentReader *reader, const char *text)
 {
     const Section *section = sections_find(reader->history, text);
-    g_ptr_array_add(reader->arguments->pages,
-                    section ? g_strdup(section->pages) : page_from_user(text));
+    char *name = section ? g_strdup(section->name) : page_from_user(text);
+    g_ptr_array_add(reader->arguments->page_names, name);
+    g_ptr_array_add(reader->arguments->pages, g_strdup(section ? section->pages : name));
     return true;
 }
 
@@ -137,9 +138,16 @@ static bool read_cluster(ArgumentReader *reader, const char *text)
     return path_id_parse(text, &reader->arguments->cluster) && reader->arguments->cluster;
 }
 
-static bool read_of(ArgumentReader *reader G_GNUC_UNUSED, const char *text)
+static bool read_of(ArgumentReader *reader, const char *text)
 {
-    return g_ascii_strcasecmp(text, "clusters") == 0;
+    reader->arguments->of_sections = g_ascii_strcasecmp(text, "sections") == 0;
+    return reader->arguments->of_sections || g_ascii_strcasecmp(text, "clusters") == 0;
+}
+
+static bool read_step(ArgumentReader *reader, const char *text)
+{
+    reader->arguments->daily = g_ascii_strcasecmp(text, "day") == 0;
+    return reader->arguments->daily || g_ascii_strcasecmp(text, "hour") == 0;
 }
 
 /* Without a slash, it cannot be taken for the path of a log. */
@@ -173,6 +181,13 @@ const Parameter parameter_page = {
     .repeats = true,
     .read = read_page,
 };
+const Parameter parameter_pages = {
+    .name = "page",
+    .description = "Pages to tell of; * stands for any text.",
+    .expected = "a page such as /docs/, a glob such as /docs/* or a section's name",
+    .repeats = true,
+    .read = read_page,
+};
 const Parameter parameter_parent = {
     .name = "parent",
     .description = "The path whose children to give.",
@@ -180,7 +195,10 @@ const Parameter parameter_parent = {
     .may_be_empty = true,
     .read = read_parent,
 };
-const Parameter parameter_of = {"of", "Whose curves to give.", "clusters", .read = read_of};
+const Parameter parameter_of = {"of", "Whose curves to give.", "clusters or sections",
+                                .read = read_of};
+const Parameter parameter_step = {"step", "The time that a row covers.", "hour or day",
+                                  .read = read_step};
 const Parameter parameter_run = {"run", "The clustering run to read.", "a run's id, or latest",
                                  .read = read_run};
 const Parameter parameter_kind = {
@@ -283,6 +301,7 @@ bool arguments_read(Arguments *arguments, const Route *route, const ApiRequest *
         .first_day = DAY_MIN,
         .last_day = DAY_MAX,
         .pages = g_ptr_array_new_with_free_func(g_free),
+        .page_names = g_ptr_array_new_with_free_func(g_free),
         .parent = PATH_ROOT,
         .run = RUN_LATEST,
     };
@@ -298,6 +317,7 @@ bool arguments_read(Arguments *arguments, const Route *route, const ApiRequest *
 void arguments_clear(Arguments *arguments)
 {
     g_clear_pointer(&arguments->pages, g_ptr_array_unref);
+    g_clear_pointer(&arguments->page_names, g_ptr_array_unref);
     g_clear_pointer(&arguments->contains, g_free);
     g_clear_pointer(&arguments->source, g_free);
 }

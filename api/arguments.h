@@ -13,14 +13,17 @@ typedef struct {
     TimeRange range; /* from and to, both included */
     Day first_day;   /* the days that the range touches */
     Day last_day;
-    GPtrArray *pages; /* normalised, in order; a section's name has become its glob */
-    char *contains;   /* q, or NULL */
+    GPtrArray *pages;      /* normalised, in order; a section's name has become its glob */
+    GPtrArray *page_names; /* the same, but a section keeps its name */
+    char *contains;        /* q, or NULL */
     bool has_parent;
     PathId parent;
-    int64_t run;    /* or RUN_LATEST */
-    unsigned kinds; /* a bit for each EventKind that is asked for, or 0 */
-    PathId cluster; /* or 0 */
-    char *source;   /* a sender's name, or NULL */
+    int64_t run;      /* or RUN_LATEST */
+    unsigned kinds;   /* a bit for each EventKind that is asked for, or 0 */
+    PathId cluster;   /* or 0 */
+    char *source;     /* a sender's name, or NULL */
+    bool of_sections; /* rather than of clusters */
+    bool daily;       /* rather than hourly */
 } Arguments;
 
 typedef struct ArgumentReader ArgumentReader;
@@ -38,6 +41,7 @@ typedef struct {
 extern const Parameter parameter_from, parameter_to, parameter_q, parameter_page, parameter_parent,
     parameter_run, parameter_kind, parameter_alert_kind, parameter_cluster, parameter_of,
     parameter_source;
+extern const Parameter parameter_pages, parameter_step;
 
 /* Fails with a 400 that names the parameter. Clear `arguments` either way. */
 bool arguments_read(Arguments *arguments, const Route *route, const ApiRequest *request,

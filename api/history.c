@@ -1,4 +1,9 @@
 #include "api/runs.h"
+#include "api/sections.h"
+#include "daemon/history/sections.h"
+#include "daemon/history/support.h"
+
+#define BUSIEST_SECTIONS 10
 
 static const Column history_columns[] = {
     {"time", COLUMN_TIME, "The start of the day in the history's time zone."},
@@ -40,6 +45,8 @@ static void add_by_day(Call *call, const GArray *clusters, const GPtrArray *curv
 
 static bool list_cluster_curves(Call *call, GError **error)
 {
+    if (call->arguments.pages->len > 0)
+        return call_refuse(error, HTTP_BAD_REQUEST, "'page' needs of=sections");
     int64_t run;
     if (!runs_choose(call, &run, error))
         return false;
@@ -58,12 +65,81 @@ static bool list_cluster_curves(Call *call, GError **error)
     return true;
 }
 
+static bool choose_busiest(const Call *call, const GArray *days, GPtrArray *names, GError **error)
+{
+    g_autoptr(Tally) sums = sections_sum(call, days, error);
+    if (!sums)
+        return false;
+    g_autofree uint32_t *order = tally_rank(sums, SECTION_SESSIONS);
+    for (size_t i = 0; i < MIN(sums->keys.count, BUSIEST_SECTIONS); i++)
+        g_ptr_array_add(names, g_strdup(sums->keys.entries[order[i]].data));
+    return true;
+}
+
+static const char *glob_of(const Call *call, const char *name)
+{
+    const Section *section = sections_find(call->context->history, name);
+    return section ? section->pages : name;
+}
+
+static bool choose_asked(const Call *call, const GArray *days, GPtrArray *names, GError **error)
+{
+    for (size_t i = 0; i < call->arguments.pages->len; i++) {
+        const char *name = call->arguments.page_names->pdata[i];
+        bool known;
+        if (!sections_is_known(call, glob_of(call, name), days, &known, error))
+            return false;
+        if (known && !g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
+            g_ptr_array_add(names, g_strdup(name));
+    }
+    return true;
+}
+
+static void add_section_points(Call *call, const GPtrArray *names, const DayTotals *totals,
+                               const Sequences *sequences)
+{
+    bool asked = call->arguments.pages->len > 0;
+    g_autoptr(Tally) counts = tally_new(SECTION_WIDTH);
+    if (!asked)
+        sections_count(call->context->history, sequences, counts);
+    for (size_t i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i], *glob = glob_of(call, name);
+        uint32_t sessions = asked ? support_of(sequences, &glob, 1)
+                                  : (uint32_t)tally_row(counts, span_of(name))[SECTION_SESSIONS];
+        add_point(call, name, name,
+                  &(DaySupport){totals->day, sessions, (uint32_t)totals->sessions});
+    }
+}
+
+static bool list_section_curves(Call *call, GError **error)
+{
+    g_autoptr(GArray) days = sections_load_days(call, error);
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    if (!days || !(call->arguments.pages->len > 0 ? choose_asked(call, days, names, error)
+                                                  : choose_busiest(call, days, names, error)))
+        return false;
+    for (size_t i = 0; i < days->len && names->len > 0; i++) {
+        const DayTotals *totals = &g_array_index(days, DayTotals, i);
+        g_autoptr(Sequences) sequences = store_load_sequences(call->store, totals->day, error);
+        if (!sequences)
+            return false;
+        add_section_points(call, names, totals, sequences);
+    }
+    return true;
+}
+
+static bool list_curves(Call *call, GError **error)
+{
+    return call->arguments.of_sections ? list_section_curves(call, error)
+                                       : list_cluster_curves(call, error);
+}
+
 const Route route_history = {
     .method = "GET",
     .path = "/v1/history",
-    .summary = "The daily curves of all the clusters of a run, oldest day first.",
+    .summary = "The daily curves of a run's clusters or of sections, oldest day first.",
     .shape = SHAPE_SERIES,
-    .parameters = {&parameter_of, &parameter_from, &parameter_to, &parameter_run},
+    .parameters = {&parameter_of, &parameter_from, &parameter_to, &parameter_run, &parameter_pages},
     .columns = history_columns,
-    .handle = list_cluster_curves,
+    .handle = list_curves,
 };

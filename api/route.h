@@ -63,7 +63,7 @@ extern const Route route_clusters, route_cluster, route_cluster_members, route_c
     route_cluster_subtrees;
 extern const Route route_alerts;
 extern const Route route_segments;
-extern const Route route_history;
+extern const Route route_history, route_sections, route_traffic;
 extern const Route route_classify;
 extern const Route route_model_targets, route_models;
 extern const Route route_suspects;

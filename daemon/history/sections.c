@@ -63,3 +63,21 @@ void sections_add_views(const HistoryOptions *options, const char *page, uint64_
     for (guint i = 0; i < rows->len; i++)
         tally_row_at(sums, g_array_index(rows, uint32_t, i))[SECTION_PAGE_VIEWS] += views;
 }
+
+void sections_add_repeats(Tally *repeats, const Session *session)
+{
+    const Request *previous = NULL;
+    uint64_t *count = NULL;
+    for (size_t i = 0; i < session->hit_count && !session->bot; i++) {
+        if (!session->hits[i].page_view)
+            continue;
+        const Request *request = &session->requests[session->hits[i].request];
+        if (previous && previous->page_id == request->page_id) {
+            count = count ? count : tally_row(repeats, span_of(request->page));
+            ++*count;
+        } else {
+            count = NULL;
+        }
+        previous = request;
+    }
+}

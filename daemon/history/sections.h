@@ -3,6 +3,7 @@
 
 #include "daemon/history/options.h"
 #include "store/sequences.h"
+#include "store/session.h"
 #include "store/tally.h"
 
 typedef struct {
@@ -26,3 +27,6 @@ void sections_count(const HistoryOptions *options, const Sequences *day, Tally *
 /* Adds views of `page` to each section that holds it. */
 void sections_add_views(const HistoryOptions *options, const char *page, uint64_t views,
                         Tally *sums);
+
+/* Adds to a tally of width 1, by page, the page views that the session's sequence leaves out. */
+void sections_add_repeats(Tally *repeats, const Session *session);

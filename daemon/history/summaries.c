@@ -1,11 +1,14 @@
 #include "daemon/history/summaries.h"
 
 #include "daemon/history/crowd.h"
+#include "daemon/history/sections.h"
+#include "daemon/history/traffic.h"
 
 struct Summaries {
     Tally *tallies[SUMMARY_COUNT];
     GString *key;          /* scratch space */
     uint64_t last_visitor; /* that SUMMARY_NETWORKS counted */
+    DayTraffic traffic;
 };
 
 static void add_robot(Summaries *summaries, Tally *tally, const Session *session)
@@ -37,6 +40,16 @@ static void add_network(Summaries *summaries, Tally *tally, const Session *sessi
     summaries->last_visitor = session->visitor;
 }
 
+static void add_repeats(Summaries *summaries G_GNUC_UNUSED, Tally *tally, const Session *session)
+{
+    sections_add_repeats(tally, session);
+}
+
+static void add_hours(Summaries *summaries, Tally *tally G_GNUC_UNUSED, const Session *session)
+{
+    traffic_add(&summaries->traffic, session, NULL);
+}
+
 static const struct {
     const char *name;
     size_t width;
@@ -44,6 +57,8 @@ static const struct {
 } table[SUMMARY_COUNT] = {
     [SUMMARY_ROBOTS] = {"robots", ROBOTS_WIDTH, add_robot},
     [SUMMARY_NETWORKS] = {"networks", CROWD_WIDTH, add_network},
+    [SUMMARY_REPEATS] = {"repeats", 1, add_repeats},
+    [SUMMARY_HOURS] = {"hours", TRAFFIC_WIDTH, add_hours},
 };
 
 const char *summary_name(Summary summary)
@@ -77,6 +92,7 @@ void summaries_add(Summaries *summaries, const Session *session)
 void summaries_finish(Summaries *summaries, GBytes *encoded[SUMMARY_COUNT])
 {
     crowd_trim(summaries->tallies[SUMMARY_NETWORKS]);
+    traffic_move_to_tally(&summaries->traffic, summaries->tallies[SUMMARY_HOURS]);
     summaries->last_visitor = 0;
     for (size_t i = 0; i < SUMMARY_COUNT; i++) {
         Tally *tally = summaries->tallies[i];

@@ -8,6 +8,8 @@
 typedef enum {
     SUMMARY_ROBOTS,   /* by "KIND NAME" */
     SUMMARY_NETWORKS, /* see crowd.h */
+    SUMMARY_REPEATS,  /* see sections.h */
+    SUMMARY_HOURS,    /* see traffic.h */
     SUMMARY_COUNT,
 } Summary;
 
