@@ -64,6 +64,7 @@ extern const Route route_clusters, route_cluster, route_cluster_members, route_c
 extern const Route route_alerts;
 extern const Route route_segments;
 extern const Route route_history, route_sections, route_traffic;
+extern const Route route_funnel, route_transitions, route_movers;
 extern const Route route_classify;
 extern const Route route_model_targets, route_models;
 extern const Route route_suspects;

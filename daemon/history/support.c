@@ -154,18 +154,25 @@ void support_counter_count(SupportCounter *counter, const Sequences *day, uint32
     support_counter_match(counter, day, add_to_counts, counts);
 }
 
-uint32_t support_of(const Sequences *day, const char *const *pages, size_t page_count)
+void support_add_steps(const Sequences *day, const char *const *pages, size_t page_count,
+                       uint64_t *sessions)
 {
     g_autofree bool *fits = g_new(bool, page_count * day->page_count);
     for (size_t wanted = 0; wanted < page_count; wanted++)
         for (uint32_t i = 0; i < day->page_count; i++)
             fits[wanted * day->page_count + i] = page_matches(pages[wanted], day->pages[i]);
-    uint32_t sessions = 0;
     for (uint32_t i = 0; i < day->count; i++) {
         size_t found = 0;
         for (uint32_t at = day->offsets[i]; at < day->offsets[i + 1] && found < page_count; at++)
             found += fits[found * day->page_count + day->steps[at]];
-        sessions += found == page_count ? day->sessions[i] : 0;
+        for (size_t reached = 0; reached < found; reached++)
+            sessions[reached] += day->sessions[i];
     }
-    return sessions;
+}
+
+uint32_t support_of(const Sequences *day, const char *const *pages, size_t page_count)
+{
+    g_autofree uint64_t *sessions = g_new0(uint64_t, page_count);
+    support_add_steps(day, pages, page_count, sessions);
+    return (uint32_t)sessions[page_count - 1];
 }

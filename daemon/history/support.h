@@ -27,5 +27,10 @@ void support_counter_match(SupportCounter *counter, const Sequences *day, Suppor
 const uint32_t *support_counter_match_session(SupportCounter *counter, const Session *session,
                                               size_t *path_count);
 
-/* The support of one sequence of pages, tracked or not. Each is matched by page_matches. */
+/* The support of a sequence of one page or more, tracked or not. Each is matched by page_matches.
+ */
 uint32_t support_of(const Sequences *day, const char *const *pages, size_t page_count);
+
+/* Adds to sessions[i] the support of the pages up to and including the i-th. */
+void support_add_steps(const Sequences *day, const char *const *pages, size_t page_count,
+                       uint64_t *sessions);

@@ -1,0 +1,207 @@
+#include "api/route.h"
+#include "daemon/history/support.h"
+#include "daemon/history/transitions.h"
+#include "store/history.h"
+
+#define MAX_STEPS 20
+
+static const Column funnel_columns[] = {
+    {"step", COLUMN_INTEGER, "Its place in the funnel, from 1."},
+    {"page", COLUMN_TEXT, "Its page or glob."},
+    {"sessions", COLUMN_INTEGER, "The sessions that took every step up to it, in order."},
+    {"conversion", COLUMN_REAL, "Their share of the first step's."},
+    {"lost", COLUMN_INTEGER, "The sessions that took the step before and not this one."},
+    {0},
+};
+
+static const Column transition_columns[] = {
+    {"direction", COLUMN_TEXT, "One of entry, previous, next and exit."},
+    {"page", COLUMN_TEXT, "The page before or after, or the one at which they entered or left."},
+    {"sessions", COLUMN_INTEGER, "The sessions that did so, each once."},
+    {"share", COLUMN_REAL, "Their share of the sessions that saw the page in question."},
+    {0},
+};
+
+static const char *const direction_names[DIRECTION_COUNT] = {
+    [DIRECTION_ENTRY] = "entry",
+    [DIRECTION_PREVIOUS] = "previous",
+    [DIRECTION_NEXT] = "next",
+    [DIRECTION_EXIT] = "exit",
+};
+
+typedef void DayVisitor(const Sequences *day, void *context);
+
+static bool visit_days(const Call *call, Day first, Day last, DayVisitor *visit, void *context,
+                       GError **error)
+{
+    g_autoptr(GArray) days =
+        store_load_observed_days(call->store, first, MIN(last, call->today), error);
+    for (guint i = 0; days && i < days->len; i++) {
+        Day day = g_array_index(days, DayTotals, i).day;
+        g_autoptr(Sequences) sequences = store_load_sequences(call->store, day, error);
+        if (!sequences)
+            return false;
+        visit(sequences, context);
+    }
+    return days != NULL;
+}
+
+/* The days of `from` and `to`, or the window when neither is given. */
+static bool visit_range(const Call *call, DayVisitor *visit, void *context, GError **error)
+{
+    const Arguments *arguments = &call->arguments;
+    if (arguments->first_day != DAY_MIN || arguments->last_day != DAY_MAX)
+        return visit_days(call, arguments->first_day, arguments->last_day, visit, context, error);
+    HistoryState state;
+    return store_history_state(call->store, &state, error) &&
+           visit_days(call, state.first_day, state.last_day, visit, context, error);
+}
+
+typedef struct {
+    const char *const *pages;
+    size_t step_count;
+    uint64_t sessions[MAX_STEPS];
+    bool known[MAX_STEPS]; /* some session saw the step's page */
+} Funnel;
+
+static void note_known_steps(const Sequences *day, void *context)
+{
+    Funnel *funnel = context;
+    for (size_t i = 0; i < funnel->step_count; i++)
+        funnel->known[i] = funnel->known[i] || support_of(day, &funnel->pages[i], 1) > 0;
+}
+
+static void count_funnel(const Sequences *day, void *context)
+{
+    Funnel *funnel = context;
+    support_add_steps(day, funnel->pages, funnel->step_count, funnel->sessions);
+    note_known_steps(day, funnel);
+}
+
+static bool is_known(const Funnel *funnel)
+{
+    for (size_t i = 0; i < funnel->step_count; i++)
+        if (!funnel->known[i])
+            return false;
+    return true;
+}
+
+static void add_steps(Call *call, const Funnel *funnel)
+{
+    const uint64_t *sessions = funnel->sessions;
+    for (size_t i = 0; i < funnel->step_count; i++)
+        call_add(call, (Cell[]){
+                           {.integer = (int64_t)i + 1},
+                           {.text = funnel->pages[i]},
+                           {.integer = (int64_t)sessions[i]},
+                           {.real = (double)sessions[i] / (double)sessions[0]},
+                           {.integer = i ? (int64_t)(sessions[i - 1] - sessions[i]) : 0},
+                       });
+}
+
+static bool list_funnel(Call *call, GError **error)
+{
+    const GPtrArray *pages = call->arguments.pages;
+    if (pages->len > MAX_STEPS)
+        return call_refuse(error, HTTP_BAD_REQUEST,
+                           "'page' is given %u times, and a funnel has at most %d steps",
+                           pages->len, MAX_STEPS);
+    Funnel funnel = {.pages = (const char *const *)pages->pdata, .step_count = pages->len};
+    if (!visit_range(call, count_funnel, &funnel, error))
+        return false;
+    if (funnel.sessions[0] == 0)
+        return true;
+    /* A page that no one reached in the range is a step at 0, if the window knows it. */
+    HistoryState state;
+    if (!is_known(&funnel) &&
+        !(store_history_state(call->store, &state, error) &&
+          visit_days(call, state.first_day, state.last_day, note_known_steps, &funnel, error)))
+        return false;
+    if (is_known(&funnel))
+        add_steps(call, &funnel);
+    return true;
+}
+
+typedef struct {
+    const char *glob;
+    Tally *sums;
+    uint64_t sessions;
+} Transitions;
+
+typedef struct {
+    Direction direction;
+    const char *page;
+    uint64_t sessions;
+} Transition;
+
+static void count_transitions(const Sequences *day, void *context)
+{
+    Transitions *transitions = context;
+    transitions->sessions += transitions_count(day, transitions->glob, transitions->sums);
+}
+
+static int busiest_first(const void *a, const void *b)
+{
+    const Transition *left = a, *right = b;
+    if (left->sessions != right->sessions)
+        return left->sessions < right->sessions ? 1 : -1;
+    return left->direction != right->direction ? (int)left->direction - (int)right->direction
+                                               : strcmp(left->page, right->page);
+}
+
+static GArray *rank_transitions(const Tally *sums)
+{
+    GArray *rows = g_array_new(false, false, sizeof(Transition));
+    for (uint32_t i = 0; i < sums->keys.count; i++) {
+        for (Direction direction = 0; direction < DIRECTION_COUNT; direction++) {
+            Transition row = {direction, sums->keys.entries[i].data,
+                              tally_row_at(sums, i)[direction]};
+            if (row.sessions > 0)
+                g_array_append_val(rows, row);
+        }
+    }
+    g_array_sort(rows, busiest_first);
+    return rows;
+}
+
+static bool list_transitions(Call *call, GError **error)
+{
+    if (call->arguments.pages->len > 1)
+        return call_refuse(error, HTTP_BAD_REQUEST, "'page' is given more than once");
+    g_autoptr(Tally) sums = tally_new(DIRECTION_COUNT);
+    Transitions transitions = {.glob = call->arguments.pages->pdata[0], .sums = sums};
+    if (!visit_range(call, count_transitions, &transitions, error))
+        return false;
+    g_autoptr(GArray) rows = rank_transitions(sums);
+    for (guint i = 0; i < rows->len; i++) {
+        const Transition *row = &g_array_index(rows, Transition, i);
+        if (arguments_admit(&call->arguments, row->page))
+            call_add(call, (Cell[]){
+                               {.text = direction_names[row->direction]},
+                               {.text = row->page},
+                               {.integer = (int64_t)row->sessions},
+                               {.real = (double)row->sessions / (double)transitions.sessions},
+                           });
+    }
+    return true;
+}
+
+const Route route_funnel = {
+    .method = "GET",
+    .path = "/v1/funnel",
+    .summary = "How many sessions took each step of a sequence of pages, with gaps allowed.",
+    .shape = SHAPE_LIST,
+    .parameters = {&parameter_page, &parameter_from, &parameter_to},
+    .columns = funnel_columns,
+    .handle = list_funnel,
+};
+
+const Route route_transitions = {
+    .method = "GET",
+    .path = "/v1/transitions",
+    .summary = "The pages before and after a page, and its entries and exits, most sessions first.",
+    .shape = SHAPE_LIST,
+    .parameters = {&parameter_page, &parameter_from, &parameter_to, &parameter_q},
+    .columns = transition_columns,
+    .handle = list_transitions,
+};
