@@ -1,4 +1,4 @@
-#include "api/route.h"
+#include "api/sections.h"
 #include "daemon/history/support.h"
 #include "daemon/history/transitions.h"
 #include "store/history.h"
@@ -7,7 +7,7 @@
 
 static const Column funnel_columns[] = {
     {"step", COLUMN_INTEGER, "Its place in the funnel, from 1."},
-    {"page", COLUMN_TEXT, "Its page or glob."},
+    {"page", COLUMN_TEXT, "Its page, glob or section."},
     {"sessions", COLUMN_INTEGER, "The sessions that took every step up to it, in order."},
     {"conversion", COLUMN_REAL, "Their share of the first step's."},
     {"lost", COLUMN_INTEGER, "The sessions that took the step before and not this one."},
@@ -31,68 +31,38 @@ static const char *const direction_names[DIRECTION_COUNT] = {
 
 typedef void DayVisitor(const Sequences *day, void *context);
 
-static bool visit_days(const Call *call, Day first, Day last, DayVisitor *visit, void *context,
+static bool visit_days(const Call *call, const GArray *days, DayVisitor *visit, void *context,
                        GError **error)
 {
-    g_autoptr(GArray) days =
-        store_load_observed_days(call->store, first, MIN(last, call->today), error);
-    for (guint i = 0; days && i < days->len; i++) {
+    for (guint i = 0; i < days->len; i++) {
         Day day = g_array_index(days, DayTotals, i).day;
         g_autoptr(Sequences) sequences = store_load_sequences(call->store, day, error);
         if (!sequences)
             return false;
         visit(sequences, context);
     }
-    return days != NULL;
-}
-
-/* The days of `from` and `to`, or the window when neither is given. */
-static bool visit_range(const Call *call, DayVisitor *visit, void *context, GError **error)
-{
-    const Arguments *arguments = &call->arguments;
-    if (arguments->first_day != DAY_MIN || arguments->last_day != DAY_MAX)
-        return visit_days(call, arguments->first_day, arguments->last_day, visit, context, error);
-    HistoryState state;
-    return store_history_state(call->store, &state, error) &&
-           visit_days(call, state.first_day, state.last_day, visit, context, error);
+    return true;
 }
 
 typedef struct {
-    const char *const *pages;
-    size_t step_count;
+    const GPtrArray *pages;
     uint64_t sessions[MAX_STEPS];
-    bool known[MAX_STEPS]; /* some session saw the step's page */
 } Funnel;
-
-static void note_known_steps(const Sequences *day, void *context)
-{
-    Funnel *funnel = context;
-    for (size_t i = 0; i < funnel->step_count; i++)
-        funnel->known[i] = funnel->known[i] || support_of(day, &funnel->pages[i], 1) > 0;
-}
 
 static void count_funnel(const Sequences *day, void *context)
 {
     Funnel *funnel = context;
-    support_add_steps(day, funnel->pages, funnel->step_count, funnel->sessions);
-    note_known_steps(day, funnel);
+    support_add_steps(day, (const char *const *)funnel->pages->pdata, funnel->pages->len,
+                      funnel->sessions);
 }
 
-static bool is_known(const Funnel *funnel)
+static void add_steps(Call *call, const uint64_t *sessions)
 {
-    for (size_t i = 0; i < funnel->step_count; i++)
-        if (!funnel->known[i])
-            return false;
-    return true;
-}
-
-static void add_steps(Call *call, const Funnel *funnel)
-{
-    const uint64_t *sessions = funnel->sessions;
-    for (size_t i = 0; i < funnel->step_count; i++)
+    const GPtrArray *names = call->arguments.page_names;
+    for (size_t i = 0; i < names->len; i++)
         call_add(call, (Cell[]){
                            {.integer = (int64_t)i + 1},
-                           {.text = funnel->pages[i]},
+                           {.text = names->pdata[i]},
                            {.integer = (int64_t)sessions[i]},
                            {.real = (double)sessions[i] / (double)sessions[0]},
                            {.integer = i ? (int64_t)(sessions[i - 1] - sessions[i]) : 0},
@@ -106,19 +76,18 @@ static bool list_funnel(Call *call, GError **error)
         return call_refuse(error, HTTP_BAD_REQUEST,
                            "'page' is given %u times, and a funnel has at most %d steps",
                            pages->len, MAX_STEPS);
-    Funnel funnel = {.pages = (const char *const *)pages->pdata, .step_count = pages->len};
-    if (!visit_range(call, count_funnel, &funnel, error))
+    Funnel funnel = {.pages = pages};
+    g_autoptr(GArray) days = sections_load_days(call, error);
+    if (!days || !visit_days(call, days, count_funnel, &funnel, error))
         return false;
-    if (funnel.sessions[0] == 0)
-        return true;
-    /* A page that no one reached in the range is a step at 0, if the window knows it. */
-    HistoryState state;
-    if (!is_known(&funnel) &&
-        !(store_history_state(call->store, &state, error) &&
-          visit_days(call, state.first_day, state.last_day, note_known_steps, &funnel, error)))
-        return false;
-    if (is_known(&funnel))
-        add_steps(call, &funnel);
+    /* A later step that no one took is shown at 0, unless the site has no such page. */
+    bool known = funnel.sessions[0] > 0;
+    for (guint i = 1; known && i < pages->len; i++)
+        if (funnel.sessions[i] == 0 &&
+            !sections_is_known(call, pages->pdata[i], days, &known, error))
+            return false;
+    if (known)
+        add_steps(call, funnel.sessions);
     return true;
 }
 
@@ -170,7 +139,8 @@ static bool list_transitions(Call *call, GError **error)
         return call_refuse(error, HTTP_BAD_REQUEST, "'page' is given more than once");
     g_autoptr(Tally) sums = tally_new(DIRECTION_COUNT);
     Transitions transitions = {.glob = call->arguments.pages->pdata[0], .sums = sums};
-    if (!visit_range(call, count_transitions, &transitions, error))
+    g_autoptr(GArray) days = sections_load_days(call, error);
+    if (!days || !visit_days(call, days, count_transitions, &transitions, error))
         return false;
     g_autoptr(GArray) rows = rank_transitions(sums);
     for (guint i = 0; i < rows->len; i++) {

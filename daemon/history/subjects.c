@@ -12,11 +12,7 @@ typedef struct {
     uint32_t sessions;
 } Entry;
 
-static uint64_t section_id(const char *name)
-{
-    return page_hash(name);
-}
-
+/* A section's id is the bare hash of its name, so it differs from that of a page so named. */
 static uint64_t page_id(uint64_t hash)
 {
     return path_id_extend(PATH_ROOT, hash);
@@ -51,11 +47,12 @@ void subjects_free(Subjects *subjects)
     g_free(subjects);
 }
 
-static void add_entry(Subjects *subjects, SubjectKind kind, uint64_t id, Span name, Entry entry)
+static void add_entry(Subjects *subjects, SubjectKind kind, uint64_t id, const char *name,
+                      Entry entry)
 {
     uint32_t number = id_map_intern(&subjects->numbers, id);
     if (number == subjects->list->len) {
-        char *copy = g_string_chunk_insert_len(subjects->names, name.data, (gssize)name.length);
+        char *copy = g_string_chunk_insert(subjects->names, name);
         Subject subject = {.kind = kind, .name = copy, .newest = NO_ENTRY};
         g_array_append_val(subjects->list, subject);
     }
@@ -70,10 +67,9 @@ static void add_sections(Subjects *subjects, uint32_t day, const Sequences *sequ
     g_autoptr(Tally) sums = tally_new(SECTION_WIDTH);
     sections_count(subjects->options, sequences, sums);
     for (uint32_t i = 0; i < sums->keys.count; i++) {
-        Span name = sums->keys.entries[i];
-        g_autofree char *text = g_strndup(name.data, name.length);
+        const char *name = sums->keys.entries[i].data;
         Entry entry = {.day = day, .sessions = (uint32_t)tally_row_at(sums, i)[SECTION_SESSIONS]};
-        add_entry(subjects, SUBJECT_SECTION, section_id(text), name, entry);
+        add_entry(subjects, SUBJECT_SECTION, page_hash(name), name, entry);
     }
 }
 
@@ -90,7 +86,7 @@ static void add_pages(Subjects *subjects, uint32_t day, const Sequences *sequenc
     }
     for (uint32_t page = 0; page < sequences->page_count; page++)
         add_entry(subjects, SUBJECT_PAGE, page_id(sequences->page_ids[page]),
-                  span_of(sequences->pages[page]), (Entry){.day = day, .sessions = sessions[page]});
+                  sequences->pages[page], (Entry){.day = day, .sessions = sessions[page]});
 }
 
 void subjects_add_day(Subjects *subjects, size_t day, const Sequences *sequences)
@@ -125,11 +121,8 @@ static void append_sections(const Subjects *subjects, const char *page, GArray *
 {
     g_autoptr(Tally) holders = tally_new(SECTION_WIDTH);
     sections_add_views(subjects->options, page, 0, holders);
-    for (uint32_t i = 0; i < holders->keys.count; i++) {
-        Span name = holders->keys.entries[i];
-        g_autofree char *text = g_strndup(name.data, name.length);
-        append_known(subjects, section_id(text), numbers);
-    }
+    for (uint32_t i = 0; i < holders->keys.count; i++)
+        append_known(subjects, page_hash(holders->keys.entries[i].data), numbers);
 }
 
 GArray *subjects_find_wider(const Subjects *subjects, uint32_t number)
