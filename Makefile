@@ -20,11 +20,12 @@ $(MAKECMDGOALS):
 
 else
 
-LIBRARIES := libuv libmicrohttpd jansson sqlite3 glib-2.0 libarchive libzstd libxxhash libsodium zlib
+LIBRARIES := libuv libmicrohttpd jansson sqlite3 glib-2.0 libarchive libzstd libxxhash libsodium \
+	zlib libcurl
 
 PACKAGES := gcc libc6-dev pkg-config tzdata curl python3 \
 	libuv1-dev libmicrohttpd-dev libjansson-dev libsqlite3-dev libglib2.0-dev libarchive-dev \
-	libzstd-dev libxxhash-dev libsodium-dev zlib1g-dev \
+	libzstd-dev libxxhash-dev libsodium-dev zlib1g-dev libcurl4-gnutls-dev \
 	libcmocka-dev python3-pytest python3-pytest-xdist python3-numpy python3-sklearn nginx \
 	apache2-bin caddy haproxy logrotate analog time clang-format clang-tidy flake8
 

@@ -1,6 +1,7 @@
 #include "api/runs.h"
 #include "api/warnings.h"
 #include "store/blocks.h"
+#include "store/outbox.h"
 #include "store/sources.h"
 
 #define LISTED_SOURCES 100
@@ -40,6 +41,15 @@ static const Column window_columns[] = {
     {0},
 };
 
+static const Column webhook_columns[] = {
+    {"pending", COLUMN_INTEGER, "Messages that wait to be sent."},
+    {"delivered", COLUMN_INTEGER, "Messages that it accepted."},
+    {"given_up", COLUMN_INTEGER, "Messages that it refused for good, or that waited too long."},
+    {"last_delivery", COLUMN_TIME, "When it last accepted one; null before the first."},
+    {"failure", COLUMN_TEXT, "Why the last attempt failed; null if it did not."},
+    {0},
+};
+
 static const Column status_columns[] = {
     {"caught_up", COLUMN_BOOLEAN, "Whether all lines that were there a roll-up ago are counted."},
     {"as_of", COLUMN_TIME, "When the counts were last brought up to date; null before that."},
@@ -54,6 +64,7 @@ static const Column status_columns[] = {
     {"sources", COLUMN_ARRAY, "Up to " G_STRINGIFY(LISTED_SOURCES) ", those with a problem first."},
     {"job_running", COLUMN_BOOLEAN, "Whether the daemon is clustering or training now."},
     {"last_run", COLUMN_OBJECT, "The newest row of /v1/runs, or null."},
+    {"webhook", COLUMN_OBJECT, "How delivery to alert.webhook goes; null without one."},
     {"warnings", COLUMN_ARRAY, "Sentences about what needs attention."},
     {0},
 };
@@ -63,6 +74,7 @@ typedef struct {
     HistoryState history;
     int64_t newest_block;
     Run last_run;
+    Outbox outbox;
     GArray *days; /* DayTotals */
 } Facts;
 
@@ -71,6 +83,7 @@ static void facts_clear(Facts *facts)
     g_clear_pointer(&facts->reading, reading_status_free);
     g_clear_pointer(&facts->days, g_array_unref);
     run_clear(&facts->last_run);
+    outbox_clear(&facts->outbox);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Facts, facts_clear)
 
@@ -80,7 +93,8 @@ static bool load_facts(const Call *call, Facts *facts, GError **error)
     facts->days = facts->reading ? store_load_days(call->store, DAY_MIN, DAY_MAX, error) : NULL;
     return facts->days && store_history_state(call->store, &facts->history, error) &&
            store_newest_block(call->store, &facts->newest_block, error) &&
-           store_load_run(call->store, RUN_LATEST, &facts->last_run, error);
+           store_load_run(call->store, RUN_LATEST, &facts->last_run, error) &&
+           store_load_outbox(call->store, &facts->outbox, error);
 }
 
 static int64_t sum_hits(const GArray *days)
@@ -142,6 +156,18 @@ static json_t *describe_window(const HistoryState *history)
     return history->has_window ? row_to_json(window_columns, row) : NULL;
 }
 
+static json_t *describe_webhook(const Outbox *outbox)
+{
+    Cell row[] = {
+        {.integer = outbox->pending},
+        {.integer = outbox->delivered},
+        {.integer = outbox->given_up},
+        {.integer = outbox->delivered_at, .null = !outbox->delivered_at},
+        {.text = outbox->failure},
+    };
+    return outbox->open ? row_to_json(webhook_columns, row) : NULL;
+}
+
 static bool is_caught_up(const Call *call, const Facts *facts)
 {
     return call->context->daemon ? call->live.caught_up
@@ -157,6 +183,9 @@ static bool show_status(Call *call, GError **error)
         warnings_gather(call, facts.reading, &facts.history, facts.days, error);
     if (!warnings)
         return false;
+    if (facts.outbox.failure)
+        json_array_append_new(warnings, json_string(facts.outbox.failure));
+    g_autoptr(json_t) webhook = describe_webhook(&facts.outbox);
     g_autoptr(json_t) lines = describe_lines(facts.reading);
     g_autoptr(json_t) rejects = describe_rejects(facts.reading->rejects);
     g_autoptr(json_t) window = describe_window(&facts.history);
@@ -176,6 +205,7 @@ static bool show_status(Call *call, GError **error)
                        {.json = sources},
                        {.integer = call->live.job_running},
                        {.json = last_run},
+                       {.json = webhook},
                        {.json = warnings},
                    });
     return true;

@@ -12,6 +12,8 @@
 /* A value goes on after a backslash, as in Apache's files, or with a quote, as in nginx's. */
 #define CONTINUATION "\\\\\\n+|\\n(?=\\s*['\"])"
 
+#define URL_AFTER_SCHEME "(?<=://)[^\\s\"]+"
+
 GHashTable *config_new(void)
 {
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -87,6 +89,16 @@ static bool read_ini(GHashTable *asked, const char *content, size_t size, GError
     return true;
 }
 
+/* A mistyped line is quoted in its error, and may hold the secret of alert.webhook. */
+static bool hide_urls(GError **error)
+{
+    if (error) {
+        g_autofree char *message = (*error)->message;
+        (*error)->message = remove_matches(URL_AFTER_SCHEME, message, NULL);
+    }
+    return false;
+}
+
 bool config_read_file(GHashTable *asked, const char *path, GError **error)
 {
     g_autofree char *content = NULL;
@@ -96,15 +108,15 @@ bool config_read_file(GHashTable *asked, const char *path, GError **error)
     if (read_ini(asked, content, size, error))
         return true;
     g_prefix_error(error, "%s: ", path);
-    return false;
+    return hide_urls(error);
 }
 
 bool config_assign(GHashTable *asked, const char *assignment, GError **error)
 {
     g_auto(GStrv) parts = g_strsplit(assignment, "=", 2);
     if (g_strv_length(parts) == 2)
-        return put(asked, parts[0], parts[1], true, error);
+        return put(asked, parts[0], parts[1], true, error) || hide_urls(error);
     g_set_error(error, SETTINGS_ERROR, 0, "\"%s\" is not of the form section.key=value",
                 assignment);
-    return false;
+    return hide_urls(error);
 }

@@ -76,6 +76,9 @@ const Setting SETTINGS[] = {
      &(SettingLimits){1, 366 * 86400, NULL}},
     {"api.listen", &setting_text, FIELD(api_listen), "127.0.0.1:8470", NULL},
     {"api.token_file", &setting_text, FIELD(api_token_file), "", NULL},
+
+    {"alert.webhook", &setting_webhook_url, FIELD(webhook.url), NULL, NULL},
+    {"alert.kinds", &setting_webhook_kinds, FIELD(webhook.kinds), "", NULL},
     {0},
 };
 

@@ -6,6 +6,7 @@
 #include "daemon/cluster/options.h"
 #include "daemon/history/options.h"
 #include "daemon/ingest/options.h"
+#include "daemon/webhook/options.h"
 
 /* Logs that carry no host, and the host that they are given. */
 typedef struct {
@@ -22,6 +23,7 @@ typedef struct {
     HistoryOptions history;
     ClusterOptions cluster;
     ClassifyOptions classify;
+    WebhookOptions webhook;
     int64_t schedule_every; /* seconds */
     char *api_listen;       /* ADDRESS:PORT */
     char *api_token_file;   /* "" for none */

@@ -7,9 +7,14 @@
 #include "daemon/commands/command.h"
 #include "daemon/ingest/input.h"
 #include "daemon/ingest/listing.h"
+#include "daemon/webhook/post.h"
 #include "store/remembered.h"
 
 #define RULES_PER_KEY 5
+
+#define TEST_MESSAGE                                                                               \
+    "{\"topic\":\"test\",\"kind\":\"test\",\"text\":\"This is a test from cleopatra. Its drift "   \
+    "events and alerts will arrive here.\"}"
 
 /* The keys of a section follow each other. */
 static const struct {
@@ -139,10 +144,32 @@ static void print_suggestions(const Settings *settings, Tally *const *rules)
     }
 }
 
+static bool check_webhook(const char *url, GError **error)
+{
+    if (!url) {
+        g_set_error(error, SETTINGS_ERROR, 0, "alert.webhook is not set, so no test was sent");
+        return false;
+    }
+    PostOutcome outcome = post_json(url, TEST_MESSAGE, NULL);
+    if (outcome.accepted)
+        printf("The test was sent to alert.webhook, and %s.\n", outcome.account);
+    else
+        g_set_error(error, SETTINGS_ERROR, 0, "the test of alert.webhook failed: %s",
+                    outcome.account);
+    return outcome.accepted;
+}
+
 static bool run_check(Invocation *invocation, GError **error)
 {
-    if (!invocation_parse(invocation, NULL, error) || !add_remembered_settings(invocation, error) ||
-        !check_token(invocation->settings->api_token_file, error))
+    gboolean alert = false;
+    const GOptionEntry options[] = {
+        {"alert", 0, 0, G_OPTION_ARG_NONE, &alert, "Post a test message to alert.webhook", NULL},
+        G_OPTION_ENTRY_NULL,
+    };
+    if (!invocation_parse(invocation, options, error) ||
+        !add_remembered_settings(invocation, error) ||
+        !check_token(invocation->settings->api_token_file, error) ||
+        (alert && !check_webhook(invocation->settings->webhook.url, error)))
         return false;
     g_autoptr(GPtrArray) paths = list_logs(invocation);
     printf("The settings are valid.%s\n",
@@ -172,7 +199,7 @@ const Command command_check = {
     .arguments = "[LOG...]",
     .summary = "Validate the settings, and show what is understood of each log; changes nothing",
     .examples = "  cleopatra check /var/log/nginx/access.log\n"
-                "  cleopatra check --config /etc/cleopatra.conf\n"
+                "  cleopatra check --config /etc/cleopatra.conf --alert\n"
                 "  docker logs web 2>&1 | cleopatra check -",
     .run = run_check,
 };

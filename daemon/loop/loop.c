@@ -9,6 +9,7 @@
 #include "daemon/inbox.h"
 #include "daemon/loop/steps.h"
 #include "daemon/loop/watches.h"
+#include "daemon/webhook/courier.h"
 
 static const int STOP_SIGNALS[] = {SIGTERM, SIGINT};
 
@@ -254,6 +255,9 @@ static void close_loop(Loop *loop)
 
 static bool serve_until_signal(Loop *loop, Listener *listener, const Token *token, GError **error)
 {
+    g_autoptr(Courier) courier = courier_start(loop->steps.writer, loop->steps.settings, error);
+    if (!courier)
+        return false;
     loop->inbox =
         inbox_start(loop->steps.writer, loop->steps.settings, on_inbox_commit, loop, error);
     if (!loop->inbox)
