@@ -63,7 +63,7 @@ def hook():
 
 
 def site(days, spike=-1):
-    """Lines for `days`, counted from today. On day `spike` a cluster is born, and one surges."""
+    """Lines for `days`, counted from today. On day `spike` a cluster grows and surges."""
     def hits(name, day):
         if name == "@here":
             return 60 if day == spike else 5
@@ -121,6 +121,11 @@ def told(messages):
     return [(message["kind"], message["cluster"]) for message in messages]
 
 
+def change(db, statement, *values):
+    with contextlib.closing(sqlite3.connect(db.path)) as connection, connection:
+        connection.execute(statement, values)
+
+
 def assert_nothing_is_queued(db, log, hook):
     """A daemon looks for news before it can stop, so no stored event is left unjudged."""
     with serve(db, log, hook) as daemon:
@@ -175,8 +180,7 @@ def test_a_silent_webhook_delays_nothing_and_stale_messages_expire(db, log, hook
         daemon.wait_hits(hits + 1)
     assert "tried again" not in db.run("get", "/v1/status").stdout  # no timeout had to pass
 
-    with contextlib.closing(sqlite3.connect(db.path)) as connection, connection:
-        connection.execute("UPDATE outbox SET added_at = added_at - 86401")
+    change(db, "UPDATE outbox SET added_at = added_at - 86401")
     with serve(db, log, hook) as daemon:
         status = wait_webhook(daemon, pending=0, given_up=2)
         assert "more than a day" in status["webhook"]["failure"]
@@ -188,6 +192,36 @@ def test_only_the_kinds_that_are_asked_for_are_told(db, log, hook):
         finish_yesterday(daemon, log)
         wait_webhook(daemon, pending=0, delivered=1)
     assert [message["kind"] for message in hook.tried] == ["surged"]
+
+
+@pytest.mark.parametrize("bot_share, messages", [(0.4, 2), (0.6, 0)])
+def test_a_cluster_of_robots_is_not_told(db, log, hook, bot_share, messages):
+    with serve(db, log, hook) as daemon:
+        settle(daemon, -2)
+    db.import_files(append(log, site([-1])))
+    db.run("analyze")
+    change(db, "UPDATE clusters SET bot_share = ?", bot_share)
+    with serve(db, log, hook) as daemon:
+        settle(daemon)
+    webhook = db.get("/v1/status")["webhook"]
+    assert webhook["pending"] + webhook["delivered"] == messages
+
+
+def test_an_alert_is_told_once_unless_it_is_replayed_or_old(db, hook):
+    log = append(db.path.parent / "access.log", [])
+    with serve(db, log, hook):
+        pass
+    now = int(NOON.timestamp()) - 3600
+    for watch, time, replay in (("old", now - 3 * 86400, 0), ("replayed", now, 1), ("new", now, 0)):
+        change(db, "INSERT INTO alerts (time, replay, kind, scope, watch, title, text, score)"
+               " VALUES (?, ?, 1, 2, ?, 'Errors', '/<!channel> fails.', 1)", time, replay, watch)
+    for _ in range(2):
+        with serve(db, log, hook) as daemon:
+            daemon.wait_status(lambda status: status["webhook"]["delivered"])
+    message, = (message for message in hook.tried if message["kind"] == "errors")
+    assert (message["topic"], message["watch"]) == ("alerts", "new")
+    assert message["text"] == "/\u2039!channel\u203a fails."
+    assert db.get("/v1/status")["webhook"]["pending"] == 0
 
 
 def test_a_new_webhook_is_not_told_what_was_known_before(db, log, hook):
