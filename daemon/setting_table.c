@@ -93,8 +93,16 @@ static const Setting section_settings[] = {
     {0},
 };
 
+static const Setting watch_settings[] = {
+    {"pages", &setting_globs, offsetof(Watch, pages), "", NULL},
+    {"drop", &setting_share, offsetof(Watch, drop), NULL, NULL},
+    {"over", &setting_duration, offsetof(Watch, over), NULL, &(SettingLimits){300, 86400, NULL}},
+    {0},
+};
+
 const NamedSection NAMED_SECTIONS[] = {
     {"site", site_settings, sizeof(Site), FIELD(sites)},
+    {"watch", watch_settings, sizeof(Watch), FIELD(watches)},
     {"section", section_settings, sizeof(Section), FIELD(history.sections)},
     {0},
 };

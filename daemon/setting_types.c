@@ -32,6 +32,17 @@ static bool read_real(const char *text, const SettingLimits *limits, void *field
            refuse(error, "\"%s\" is not a number from %g to %g", text, limits->least, limits->most);
 }
 
+static bool read_share(const char *text, const SettingLimits *limits G_GNUC_UNUSED, void *field,
+                       GError **error)
+{
+    char *end;
+    double value = g_ascii_strtod(text, &end);
+    bool percent = g_str_equal(end + strspn(end, " "), "%");
+    double share = *(double *)field = percent ? value / 100 : value;
+    return ((percent || !*end) && share >= 0.01 && share <= 1) ||
+           refuse(error, "\"%s\" is not a share from 1%% to 100%%, such as 50%%", text);
+}
+
 static const struct {
     const char *word;
     double seconds;
@@ -280,6 +291,7 @@ static bool read_rewrites(const char *text, const SettingLimits *limits G_GNUC_U
 
 const SettingType setting_integer = {read_integer, NULL};
 const SettingType setting_real = {read_real, NULL};
+const SettingType setting_share = {read_share, NULL};
 const SettingType setting_duration = {read_duration, NULL};
 const SettingType setting_choice = {read_choice, NULL};
 const SettingType setting_text = {read_text, g_free};

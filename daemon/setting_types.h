@@ -20,6 +20,7 @@ typedef struct {
 
 extern const SettingType setting_integer;  /* int64_t */
 extern const SettingType setting_real;     /* double */
+extern const SettingType setting_share;    /* double, from 50% or 0.5 */
 extern const SettingType setting_duration; /* int64_t seconds, from 90s, 30m, 1h or 2d */
 extern const SettingType setting_choice;   /* int64_t: the index of the choice */
 extern const SettingType setting_text;     /* char * */

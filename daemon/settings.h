@@ -6,6 +6,7 @@
 #include "daemon/cluster/options.h"
 #include "daemon/history/options.h"
 #include "daemon/ingest/options.h"
+#include "daemon/watch/options.h"
 #include "daemon/webhook/options.h"
 
 /* Logs that carry no host, and the host that they are given. */
@@ -21,6 +22,7 @@ typedef struct {
     ParseOptions parse;
     GPtrArray *sites; /* Site */
     HistoryOptions history;
+    GPtrArray *watches; /* Watch */
     ClusterOptions cluster;
     ClassifyOptions classify;
     WebhookOptions webhook;

@@ -3,7 +3,7 @@
 #include "store/query.h"
 
 #define SELECT_ALERTS                                                                              \
-    "SELECT id, NOT EXISTS (SELECT 1 FROM alerts AS later WHERE later.scope = alerts.scope"        \
+    "SELECT NOT EXISTS (SELECT 1 FROM alerts AS later WHERE later.scope = alerts.scope"            \
     " AND later.watch = alerts.watch AND later.time > alerts.time),"                               \
     " time, replay, kind, scope, watch, title, text, score FROM alerts "
 
@@ -29,16 +29,15 @@ static GArray *read_alerts(Query *query, GError **error)
     GArray *alerts = alerts_new();
     while (query_next(query)) {
         Alert alert = {
-            .id = query_int(query, 0),
-            .open = query_int(query, 1) && query_int(query, 4) != ALERT_RECOVERED,
-            .time = query_int(query, 2),
-            .replay = query_int(query, 3),
-            .kind = (AlertKind)query_int(query, 4),
-            .scope = (WatchScope)query_int(query, 5),
-            .watch = g_strdup(query_text(query, 6)),
-            .title = g_strdup(query_text(query, 7)),
-            .text = g_strdup(query_text(query, 8)),
-            .score = query_real(query, 9),
+            .open = query_int(query, 0) && query_int(query, 3) != ALERT_RECOVERED,
+            .time = query_int(query, 1),
+            .replay = query_int(query, 2),
+            .kind = (AlertKind)query_int(query, 3),
+            .scope = (WatchScope)query_int(query, 4),
+            .watch = g_strdup(query_text(query, 5)),
+            .title = g_strdup(query_text(query, 6)),
+            .text = g_strdup(query_text(query, 7)),
+            .score = query_real(query, 8),
         };
         g_array_append_val(alerts, alert);
     }
@@ -51,13 +50,6 @@ GArray *store_load_alerts(Store *store, TimeRange range, GError **error)
         query_open(store, SELECT_ALERTS "WHERE time BETWEEN ? AND ? ORDER BY time, scope, watch");
     query_bind_int(query, range.first);
     query_bind_int(query, range.last);
-    return read_alerts(query, error);
-}
-
-GArray *store_load_alerts_after(Store *store, int64_t id, GError **error)
-{
-    Query *query = query_open(store, SELECT_ALERTS "WHERE id > ? AND NOT replay ORDER BY id");
-    query_bind_int(query, id);
     return read_alerts(query, error);
 }
 
@@ -102,7 +94,7 @@ GArray *store_load_live_streams(Store *store, GError **error)
 
 bool store_add_alert(Store *store, const Alert *alert, GError **error)
 {
-    Query *query = query_open(store, "INSERT INTO alerts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)");
+    Query *query = query_open(store, "INSERT INTO alerts VALUES (?, ?, ?, ?, ?, ?, ?, ?)");
     query_bind_int(query, alert->time);
     query_bind_int(query, alert->replay);
     query_bind_int(query, alert->kind);

@@ -22,8 +22,7 @@ typedef enum {
 } WatchScope;
 
 typedef struct {
-    int64_t id; /* this and the next are filled in on loading; ids only rise */
-    bool open;  /* its incident has not ended */
+    bool open; /* filled in on loading: its incident has not ended */
 
     int64_t time; /* when it was raised, in seconds since 1970 */
     bool replay;  /* found afterwards, so not to be sent */
@@ -40,9 +39,6 @@ GArray *alerts_new(void);
 
 /* The Alerts raised within `range`, oldest first. */
 GArray *store_load_alerts(Store *store, TimeRange range, GError **error);
-
-/* The Alerts with an id above `id` that are no replay, by id. */
-GArray *store_load_alerts_after(Store *store, int64_t id, GError **error);
 
 /* Each watch's last Alert up to `time`. */
 GArray *store_load_last_alerts(Store *store, int64_t time, GError **error);

@@ -5,6 +5,9 @@
 #include "daemon/commands/command.h"
 #include "daemon/job.h"
 #include "daemon/rollup.h"
+#include "daemon/terminal.h"
+#include "daemon/watcher.h"
+#include "store/alerts.h"
 
 static bool parse_request(Invocation *invocation, JobRequest *request, Day *since, GError **error)
 {
@@ -42,6 +45,17 @@ static bool print_results(Store *store, const JobRequest *request, GError **erro
     return !request->classify || classify_print_stored(store, stdout, error);
 }
 
+static void print_alerts(const GArray *alerts)
+{
+    puts(alerts->len ? "\nThe watches would have raised:"
+                     : "\nThe watches would have raised nothing.");
+    for (guint i = 0; i < alerts->len; i++) {
+        const Alert *alert = &g_array_index(alerts, Alert, i);
+        int column = printf("  %-15s", alert_kind_names[alert->kind]);
+        terminal_print_wrapped(alert->text, column, stdout);
+    }
+}
+
 static bool run_analyze(Invocation *invocation, GError **error)
 {
     JobRequest request = {.force = true, .now = time(NULL)};
@@ -50,9 +64,18 @@ static bool run_analyze(Invocation *invocation, GError **error)
         !invocation_open(invocation, OPEN_TO_WRITE, error))
         return false;
     Store *store = invocation->store;
-    return rollup_run(store, invocation->settings, request.now, NULL, error) &&
-           job_run(store, invocation->settings, &request, error) && store_sync(store, error) &&
-           print_results(store, &request, error);
+    const Settings *settings = invocation->settings;
+    if (!rollup_run(store, settings, request.now, NULL, error) ||
+        !job_run(store, settings, &request, error))
+        return false;
+    g_autoptr(GArray) alerts =
+        request.since ? watcher_replay(store, settings, since, request.now, error) : NULL;
+    if ((request.since && !alerts) || !store_sync(store, error) ||
+        !print_results(store, &request, error))
+        return false;
+    if (alerts)
+        print_alerts(alerts);
+    return true;
 }
 
 const Command command_analyze = {

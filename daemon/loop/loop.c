@@ -7,8 +7,8 @@
 
 #include "api/server.h"
 #include "daemon/inbox.h"
+#include "daemon/loop/notifier.h"
 #include "daemon/loop/steps.h"
-#include "daemon/loop/watches.h"
 #include "daemon/webhook/courier.h"
 
 static const int STOP_SIGNALS[] = {SIGTERM, SIGINT};
@@ -30,7 +30,7 @@ struct Loop {
     uv_timer_t timer;
     uv_async_t wake_up;
     uv_signal_t signals[G_N_ELEMENTS(STOP_SIGNALS)];
-    Watches *watches;
+    Notifier *notifier;
     Work works[STEP_COUNT];
     Steps steps;
     Inbox *inbox;
@@ -102,7 +102,7 @@ static int64_t begin_if_due(Loop *loop, Step step, int64_t now)
 
     /* Armed before the read, so that a line written during it is noticed. */
     if (step == STEP_READ && loop->steps.directories)
-        watches_arm(loop->watches, loop->steps.directories);
+        notifier_arm(loop->notifier, loop->steps.directories);
     work->request.data = work;
     uv_queue_work(&loop->uv, &work->request, do_work, after_work);
     return SCHEDULE_NEVER;
@@ -222,7 +222,8 @@ static bool open_loop(Loop *loop, char *const *logs, GError **error)
     pthread_mutex_init(&loop->lock, NULL);
     loop->schedule = schedule_new(settings->schedule_every * 1000);
     loop->steps.follower = follower_new(loop->steps.writer, logs, settings);
-    loop->watches = watches_new(&loop->uv, on_logs_changed, loop);
+    loop->steps.watcher = watcher_new(loop->steps.writer, settings, &loop->steps.stop);
+    loop->notifier = notifier_new(&loop->uv, on_logs_changed, loop);
     loop->today = current_day(loop);
     return true;
 }
@@ -232,7 +233,7 @@ static void drain_loop(Loop *loop)
 {
     loop->steps.stop = true;
     g_clear_pointer(&loop->inbox, inbox_stop);
-    watches_free(loop->watches);
+    notifier_free(loop->notifier);
     uv_close((uv_handle_t *)&loop->wake_up, NULL);
     uv_close((uv_handle_t *)&loop->timer, NULL);
     uv_run(&loop->uv, UV_RUN_DEFAULT);
@@ -240,6 +241,7 @@ static void drain_loop(Loop *loop)
 
 static void close_loop(Loop *loop)
 {
+    watcher_free(loop->steps.watcher);
     follower_free(loop->steps.follower);
     g_strfreev(loop->steps.directories);
     schedule_free(loop->schedule);

@@ -1,5 +1,5 @@
-/* The daemon. A libuv loop keeps the time, the signals and the watches, and hands each step that
- * falls due to a worker; the HTTP server has threads of its own. */
+/* The daemon. A libuv loop keeps the time, the signals and the file notices, and hands each step
+ * that falls due to a worker; the HTTP server has threads of its own. */
 #pragma once
 
 #include "api/listener.h"

@@ -3,7 +3,7 @@
 #include <glib.h>
 
 enum {
-    READ_INTERVAL = 500, /* watches can miss a change, so the logs are polled all the same */
+    READ_INTERVAL = 500, /* a notifier can miss a change, so the logs are polled all the same */
     READ_PAUSE = 200,    /* lets a busy log's lines share a block and a commit */
     ROLL_UP_PAUSE = 1000,
     ROLL_UP_PAUSE_FACTOR = 10, /* roll-ups get about a tenth of the time */
@@ -41,6 +41,7 @@ Schedule *schedule_new(int64_t job_interval)
     Schedule *schedule = g_new0(Schedule, 1);
     schedule->job_interval = job_interval;
     schedule->paces[STEP_ROLL_UP].latest = SCHEDULE_NEVER;
+    schedule->paces[STEP_WATCH].latest = SCHEDULE_NEVER;
     schedule->stored_through = schedule->rolling_through = schedule->counted_through = UNKNOWN;
     return schedule;
 }
@@ -84,6 +85,7 @@ static void end_read(Schedule *schedule, StepOutcome outcome)
     /* At the start, a setting may have changed or the last process left hits uncounted. */
     roll_up->asked |= outcome.added_hits || !schedule->has_read;
     schedule->has_read = true;
+    schedule->paces[STEP_WATCH].asked |= outcome.new_moment;
 
     /* A read that found nothing new extends what the last roll-up stands for. */
     if (!roll_up->asked && roll_up->running)
@@ -126,7 +128,7 @@ void schedule_end(Schedule *schedule, Step step, StepOutcome outcome, int64_t no
         end_read(schedule, outcome);
     else if (step == STEP_ROLL_UP)
         end_roll_up(schedule, outcome.complete, now);
-    else
+    else if (step == STEP_JOB)
         end_job(schedule, outcome.complete, now);
 }
 

@@ -1,5 +1,6 @@
-/* When the daemon reads, rolls up and runs the job, and whether it is caught up. It only decides:
- * it has no clock, thread or lock. Times are milliseconds on a clock that never goes back. */
+/* When the daemon reads, rolls up, runs the job and checks the watches, and whether it is caught
+ * up. It only decides: it has no clock, thread or lock. Times are milliseconds on a clock that
+ * never goes back. */
 #pragma once
 
 #include <stdbool.h>
@@ -12,12 +13,14 @@ typedef enum {
     STEP_READ,
     STEP_ROLL_UP,
     STEP_JOB,
+    STEP_WATCH,
     STEP_COUNT,
 } Step;
 
 typedef struct {
     bool complete;   /* it did not fail; a read came to the end of the logs */
     bool added_hits; /* of a read */
+    bool new_moment; /* the same: it was complete, and the watches have a moment more to judge */
 } StepOutcome;
 
 typedef struct Schedule Schedule;

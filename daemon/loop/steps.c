@@ -5,6 +5,7 @@
 
 #include "daemon/job.h"
 #include "daemon/rollup.h"
+#include "daemon/watch/pulse.h"
 #include "store/blocks.h"
 #include "store/history.h"
 
@@ -12,10 +13,14 @@
 
 static StepOutcome read_logs(Steps *steps, GError **error)
 {
-    FollowerProgress progress = follower_poll(steps->follower, time(NULL), &steps->stop, error);
+    int64_t now = time(NULL);
+    FollowerProgress progress = follower_poll(steps->follower, now, &steps->stop, error);
     g_strfreev(steps->directories);
     steps->directories = follower_directories(steps->follower);
-    return (StepOutcome){.complete = progress.at_end, .added_hits = progress.added_hits};
+    bool new_moment = progress.at_end && slot_of(now) != slot_of(steps->read_through);
+    if (progress.at_end)
+        steps->read_through = now;
+    return (StepOutcome){progress.at_end, progress.added_hits, new_moment};
 }
 
 /* Live lines come a few at a time, and small blocks take ten times the space. */
@@ -56,9 +61,19 @@ static StepOutcome run_job(Steps *steps, bool force, GError **error)
     return (StepOutcome){.complete = complete};
 }
 
+static StepOutcome check_watches(Steps *steps, GError **error)
+{
+    bool complete = watcher_check(steps->watcher, steps->read_through, error);
+    if (!complete)
+        g_prefix_error(error, "the watches failed and will be tried again: ");
+    return (StepOutcome){.complete = complete};
+}
+
 StepOutcome steps_run(Steps *steps, Step step, bool asked, GError **error)
 {
     if (step == STEP_READ)
         return read_logs(steps, error);
+    if (step == STEP_WATCH)
+        return check_watches(steps, error);
     return step == STEP_ROLL_UP ? roll_up(steps, error) : run_job(steps, asked, error);
 }

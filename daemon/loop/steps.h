@@ -6,12 +6,15 @@
 #include "daemon/follower.h"
 #include "daemon/loop/schedule.h"
 #include "daemon/settings.h"
+#include "daemon/watcher.h"
 
 typedef struct {
     Store *writer;
     const Settings *settings;
     Follower *follower;
-    atomic_bool stop; /* once set, every step soon ends */
+    Watcher *watcher;
+    atomic_bool stop;             /* once set, every step soon ends */
+    _Atomic int64_t read_through; /* the wall clock at the start of the last complete read */
 
     /* Each belongs to one step while that runs. */
     char **directories;   /* the read's: where a change calls for another */

@@ -1,6 +1,5 @@
--- Kinds and scopes are numbered as in store/alerts.h. An id is never used twice.
+-- Kinds and scopes are numbered as in store/alerts.h.
 CREATE TABLE alerts (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
     time INTEGER NOT NULL,
     replay INTEGER NOT NULL,
     kind INTEGER NOT NULL CHECK (kind BETWEEN 0 AND 3),

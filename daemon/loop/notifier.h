@@ -4,14 +4,14 @@
 
 #include <uv.h>
 
-typedef struct Watches Watches;
-typedef void WatchesChanged(void *context);
+typedef struct Notifier Notifier;
+typedef void NotifierChanged(void *context);
 
-Watches *watches_new(uv_loop_t *loop, WatchesChanged *changed, void *context);
+Notifier *notifier_new(uv_loop_t *loop, NotifierChanged *changed, void *context);
 
 /* Calls `changed` at the next change in `directories` (ended by NULL), and then not until it is
  * armed again: a busy log would otherwise wake the loop for each line. */
-void watches_arm(Watches *watches, char *const *directories);
+void notifier_arm(Notifier *notifier, char *const *directories);
 
 /* The loop must run once more to finish this. */
-void watches_free(Watches *watches);
+void notifier_free(Notifier *notifier);

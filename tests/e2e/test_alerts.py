@@ -1,0 +1,172 @@
+"""The watches, on past days through `analyze --since` and live under a clock that the test moves."""
+import datetime as dt
+import glob
+import itertools
+import math
+import os
+import random
+
+import pytest
+
+from harness import append, log_line, wait_until
+
+HOUR, DAY = 3600, 86400
+START = int(dt.datetime(2026, 3, 2, tzinfo=dt.timezone.utc).timestamp())  # a Monday
+NOON = START + 9 * DAY + 12 * HOUR
+SITE = {"docs": 1000, "blog": 1200, "shop": 600}
+
+
+def visits(days=11, site=SITE, seed=1):
+    """(time, section, visitor) of Poisson visits, with quiet nights and weekends."""
+    chance, visitors, found = random.Random(seed), itertools.count(), []
+    for section, daily in site.items():
+        when = START
+        while (when := when + chance.expovariate(1.8 * daily / DAY)) < START + days * DAY:
+            rate = 1 - 0.8 * math.cos(2 * math.pi * (when % DAY - 2 * HOUR) / DAY)
+            if chance.random() < rate / 1.8 * (0.6 if (when - START) // DAY % 7 >= 5 else 1):
+                found.append((int(when), section, next(visitors)))
+    return sorted(found)
+
+
+def lines(chosen, status=lambda when, section, visitor: 200):
+    """A status of None leaves the visit out."""
+    return [log_line(f"/{section}/{visitor % 5}", when, status=code,
+                     client=f"11.{visitor >> 16}.{visitor >> 8 & 255}.{visitor & 255}")
+            for when, section, visitor in chosen if (code := status(when, section, visitor))]
+
+
+def outage(code, sections=("docs",), start=NOON, hours=3):
+    return lambda when, section, visitor: (
+        code if section in sections and start <= when < start + hours * HOUR else 200)
+
+
+def replay(db, settings=None):
+    output = db.run("analyze", "--since", "2026-01-01", "--only", "cluster", settings=settings)
+    return db.items("/v1/alerts"), " ".join(output.stdout.split())
+
+
+def told(alerts):
+    return [(alert["kind"], alert["watch"]) for alert in alerts]
+
+
+def time_of(alert):
+    return dt.datetime.fromisoformat(alert["time"].replace("Z", "+00:00")).timestamp()
+
+
+@pytest.mark.parametrize("code, kind", [(None, "dropped"), (500, "errors"), (404, "errors")])
+@pytest.mark.parametrize("start", [NOON, NOON + 3 * DAY], ids=["weekday", "weekend"])
+def test_a_broken_section_is_one_alert_within_an_hour_and_one_recovery(db, code, kind, start):
+    db.import_lines(lines(visits(14), outage(code, start=start)))
+    alerts, output = replay(db)
+    assert told(alerts) == [(kind, "/docs/*"), ("recovered", "/docs/*")]
+    assert start < time_of(alerts[0]) <= start + HOUR
+    assert start + 3 * HOUR < time_of(alerts[1]) <= start + 5 * HOUR
+    assert all(alert["replay"] and not alert["open"] and alert["text"] in output
+               for alert in alerts)
+    assert replay(db)[0] == alerts
+    assert db.items("/v1/alerts?kind=recovered") == alerts[1:]
+    assert db.items(f"/v1/alerts?to={START + 8 * DAY}") == []
+
+
+@pytest.mark.parametrize("code, kind", [(None, "dropped"), (503, "errors")])
+@pytest.mark.parametrize("sections, watch", [(SITE, "site"), (["docs"], "/docs/*")])
+def test_the_site_tells_only_of_trouble_that_its_sections_share(db, code, kind, sections, watch):
+    db.import_lines(lines(visits(site={**SITE, "docs": 5000}), outage(code, sections)))
+    assert told(replay(db)[0]) == [(kind, watch), ("recovered", watch)]
+
+
+def test_an_incident_stays_open_through_nights_and_while_it_becomes_the_habit(db):
+    db.import_lines(lines(visits(24), outage(None, hours=1000)))
+    alerts = replay(db)[0]
+    assert told(alerts) == [("dropped", "/docs/*")] and alerts[0]["open"]
+
+
+def test_a_holiday_missing_days_and_one_odd_day_raise_nothing(db):
+    def status(when, section, visitor):
+        day = (when - START) / DAY
+        return None if 9.5 < day < 12.5 or 15 < day < 16 and visitor % 5 < 2 else 200
+    burst = [(START + DAY + second, "docs", 1_000_000 + second) for second in range(0, DAY, 8)]
+    db.import_lines(lines(sorted(visits(17) + burst), status))
+    alerts, output = replay(db)
+    assert alerts == [] and "would have raised nothing" in output
+
+
+def test_a_scanner_is_no_failure(db):
+    probes = [log_line(f"/docs/probe{i}.php", NOON + i, client=f"12.0.{i}.1", status=404)
+              for i in range(200)]
+    db.import_lines(lines(visits()) + probes)
+    assert replay(db)[0] == []
+
+
+def test_thirty_steady_days_raise_at_most_one(db, planted):
+    db.import_files(planted(seed=3, days=30, sessions=3000, groups=0))
+    assert len(replay(db)[0]) <= 1
+
+
+def test_a_named_watch_has_its_own_limits_and_takes_its_sections_place(db):
+    def status(when, section, visitor):
+        lost = section == "docs" and NOON < when < NOON + 6 * HOUR and visitor % 5 < 2
+        return None if lost else 200
+    db.import_lines(lines(visits(site={"docs": 6000, "blog": 1000}), status))
+    assert replay(db)[0] == []
+    settings = {"watch manual.pages": "/docs/*", "watch manual.drop": "20%",
+                "watch manual.over": "2h"}
+    assert told(replay(db, settings)[0]) == [("dropped", "manual"), ("recovered", "manual")]
+    refusal = db.run("analyze", settings={"watch manual.drop": "50"}, status=None)
+    assert refusal.returncode and "watch manual.drop" in refusal.stderr
+
+
+class Clock:
+    """The wall clock of the daemons that are given `env`."""
+
+    def __init__(self, path):
+        libraries = glob.glob("/usr/lib/*/faketime/libfaketimeMT.so.1")
+        if not libraries:
+            pytest.skip("needs libfaketime")
+        self.path = path
+        self.env = {"LD_PRELOAD": libraries[0], "FAKETIME_TIMESTAMP_FILE": str(path),
+                    "FAKETIME_NO_CACHE": "1", "FAKETIME_DONT_FAKE_MONOTONIC": "1",
+                    "NO_FAKE_STAT": "1", "ASAN_OPTIONS": "verify_asan_link_order=0"}
+
+    def set(self, when):
+        draft = self.path.with_suffix(".new")
+        draft.write_text(f"{dt.datetime.fromtimestamp(when, dt.timezone.utc):%Y-%m-%d %H:%M:%S}\n")
+        os.replace(draft, self.path)
+
+
+def test_the_daemon_follows_the_wall_clock_through_restarts(db, tmp_path):
+    clock, log, everything = Clock(tmp_path / "clock"), tmp_path / "access.log", visits()
+    written = [START]
+
+    def advance(hours, broken=(), code=None):
+        end = NOON + hours * HOUR
+        append(log, lines([visit for visit in everything if written[0] <= visit[0] < end],
+                          lambda when, section, visitor: code if section in broken else 200))
+        written[0] = end
+        clock.set(end)
+
+    def expect(daemon, *news):
+        expected.extend(news)
+        wait_until(lambda: len(daemon.items("/v1/alerts")) >= len(expected), timeout=30)
+        assert [(alert["kind"], alert["watch"], alert["replay"])
+                for alert in daemon.items("/v1/alerts")] == expected
+
+    expected = []
+    advance(-4)
+    with db.serve(log, env=clock.env) as daemon:
+        daemon.wait_caught_up()
+        advance(-2)
+        advance(-1, ["docs"])
+        expect(daemon, ("dropped", "/docs/*", False))
+    advance(1)
+    advance(2, ["shop"], 500)
+    advance(4)
+    with db.serve(log, env=clock.env) as daemon:
+        expect(daemon, ("recovered", "/docs/*", False), ("errors", "/shop/*", True),
+               ("recovered", "/shop/*", True))
+        advance(5, SITE)
+        expect(daemon, ("source_silent", str(log), False))
+        advance(7)
+        expect(daemon, ("recovered", str(log), False))
+        live = daemon.items("/v1/alerts")
+    assert replay(db)[0] == live
