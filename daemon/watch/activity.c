@@ -3,6 +3,7 @@
 #include "daemon/history/pages.h"
 
 #define REMEMBERED_DAYS 7 /* for how long a 404 is a failure of a page that used to be served */
+#define USED_SESSIONS 350 /* that a section served in those days */
 #define VISIT_PAUSE 1800  /* seconds; after it, a source's visitor counts anew */
 
 /* Lets each session count once in a pulse. */
@@ -105,13 +106,26 @@ static void count(Activity *activity, const Page *page, Slot slot, Measure measu
     }
 }
 
-/* Scanners ask for what never was there, so but for a page's 5xx only a known page can fail. */
-static bool is_failure(const Page *page, const Request *request, unsigned status, Day day)
+static bool is_in_used_section(const Activity *activity, const Page *page, Slot day_start)
 {
-    bool known = page && page->first_served < day && page->last_served >= day - REMEMBERED_DAYS;
-    if (status / 100 == 5)
-        return known || request->kind == REQUEST_PAGE;
-    return known && request->kind == REQUEST_PAGE && (status == 404 || status == 410);
+    const Pulse *pulse = ((Counter *)activity->counters->pdata[page->first_counter])->pulse;
+    Slot length = REMEMBERED_DAYS * SLOTS_PER_DAY;
+    return pulse_sum(pulse, MEASURE_SESSIONS, day_start, length) >=
+           pulse_sum(pulse, MEASURE_FAILURES, day_start, length) + USED_SESSIONS;
+}
+
+/* Scanners draw errors from what was never meant to be asked for. So a page must have been served
+ * lately to fail, though for a 5xx it is enough that its section is in use. */
+static bool is_failure(const Activity *activity, const Page *page, const Session *session,
+                       const SessionHit *hit)
+{
+    bool known =
+        page->first_served < session->day && page->last_served >= session->day - REMEMBERED_DAYS;
+    bool is_page = session->requests[hit->request].kind == REQUEST_PAGE;
+    if (hit->status / 100 == 5)
+        return known ||
+               (is_page && is_in_used_section(activity, page, slot_of(session->day_start)));
+    return known && is_page && (hit->status == 404 || hit->status == 410);
 }
 
 static void add_hit(Activity *activity, const Session *session, const SessionHit *hit)
@@ -121,10 +135,10 @@ static void add_hit(Activity *activity, const Session *session, const SessionHit
         return;
     uint32_t number = id_map_find(&activity->page_ids, request->page_id);
     Page *page = number == ID_MAP_ABSENT ? NULL : &g_array_index(activity->pages, Page, number);
-    if (!hit->page_view && !is_failure(page, request, hit->status, session->day))
-        return;
-    if (!page)
+    if (!page && request->kind == REQUEST_PAGE && (hit->page_view || hit->status / 100 == 5))
         page = add_page(activity, request);
+    if (!page || !(hit->page_view || is_failure(activity, page, session, hit)))
+        return;
     Slot slot = slot_of(session->day_start + hit->second);
     count(activity, page, slot, MEASURE_SESSIONS);
     if (hit->page_view) {

@@ -2,11 +2,8 @@
 
 #include <math.h>
 
-/* A week has only two days of the one kind. */
-static bool has_enough_days(const Moment *moment)
-{
-    return moment->like_count >= (moment->weekend ? 2 : 3);
-}
+#define FEWEST_WEEKDAYS 3
+#define FEWEST_WEEKEND_DAYS 2
 
 static bool is_weekend(Day day)
 {
@@ -20,21 +17,37 @@ static bool is_covered_at(const Pulse *lines, Slot slot)
     return before != SLOT_NONE && after != SLOT_NONE && after - before < SLOTS_PER_DAY;
 }
 
-Moment moment_at(Slot now, const Calendar *calendar, const Pulse *lines)
+static LikeDays like_days(Slot end, const Calendar *calendar, const Pulse *lines)
 {
-    int64_t last_second = slot_time(now) - 1;
-    Day today = calendar_day_of(calendar, last_second);
+    int64_t last_second = slot_time(end) - 1;
+    Day own = calendar_day_of(calendar, last_second);
     int32_t clock = calendar_clock_time(calendar, last_second);
-    Moment moment = {.now = now, .weekend = is_weekend(today), .lines = lines};
-    for (Day day = today - 1; day >= today - LOOK_BACK_DAYS; day--) {
-        if (is_weekend(day) != moment.weekend || moment.like_count == MOST_LIKE_DAYS)
+    LikeDays like = {0};
+    for (Day day = own - 1; day >= own - LOOK_BACK_DAYS && like.count < MOST_LIKE_DAYS; day--) {
+        if (is_weekend(day) != is_weekend(own))
             continue;
         Slot then =
             slot_of(calendar_from_local(calendar, (int64_t)day * SECONDS_PER_DAY + clock) + 1);
         if (is_covered_at(lines, then - 1) && is_covered_at(lines, then - SLOTS_PER_HOUR))
-            moment.like[moment.like_count++] = then;
+            like.moments[like.count++] = then;
     }
-    return moment;
+    if (like.count < (is_weekend(own) ? FEWEST_WEEKEND_DAYS : FEWEST_WEEKDAYS))
+        like.count = 0;
+    return like;
+}
+
+Moment moment_at(Slot now, const Calendar *calendar, const Pulse *lines)
+{
+    Day today = calendar_day_of(calendar, slot_time(now) - 1);
+    Slot midnight = slot_of(calendar_day_start(calendar, today));
+    return (Moment){
+        .now = now,
+        .midnight = midnight,
+        .weekend = is_weekend(today),
+        .lines = lines,
+        .today = like_days(now, calendar, lines),
+        .yesterday = like_days(midnight, calendar, lines),
+    };
 }
 
 bool moment_is_covered(const Moment *moment, Slot length)
@@ -56,29 +69,38 @@ static double median_of(const double *sorted, size_t count)
     return count == 2 ? sorted[0] : (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
 }
 
+static void add_usual(Reading *reading, const LikeDays *like, const Pulse *pulse, Measure measure,
+                      Slot length)
+{
+    if (like->count == 0 || length == 0)
+        return;
+    double sorted[MOST_LIKE_DAYS];
+    for (size_t i = 0; i < like->count; i++)
+        insert_in_order(sorted, i, pulse_sum(pulse, measure, like->moments[i], length));
+    reading->usual += median_of(sorted, like->count);
+    reading->low += sorted[like->count > 3];
+}
+
+/* Each side of midnight has its own like days: a Monday begins with the end of a Sunday. */
 Reading moment_read(const Moment *moment, const Pulse *pulse, Measure measure, Slot length)
 {
     Reading reading = {.seen = pulse_sum(pulse, measure, moment->now, length)};
-    size_t count = moment->like_count;
-    if (!has_enough_days(moment))
-        return reading;
-    double sorted[MOST_LIKE_DAYS];
-    for (size_t i = 0; i < count; i++)
-        insert_in_order(sorted, i, pulse_sum(pulse, measure, moment->like[i], length));
-    reading.usual = median_of(sorted, count);
-    reading.low = sorted[count > 3];
+    Slot today = MIN(length, moment->now - moment->midnight);
+    add_usual(&reading, &moment->today, pulse, measure, today);
+    add_usual(&reading, &moment->yesterday, pulse, measure, length - today);
     return reading;
 }
 
 double moment_usual_failures(const Moment *moment, const Pulse *pulse, Slot length)
 {
-    if (!has_enough_days(moment))
+    const LikeDays *like = &moment->today;
+    if (like->count == 0)
         return NAN;
     double sorted[MOST_LIKE_DAYS];
-    for (size_t i = 0; i < moment->like_count; i++) {
-        double sessions = pulse_sum(pulse, MEASURE_SESSIONS, moment->like[i], length);
-        double failures = pulse_sum(pulse, MEASURE_FAILURES, moment->like[i], length);
+    for (size_t i = 0; i < like->count; i++) {
+        double sessions = pulse_sum(pulse, MEASURE_SESSIONS, like->moments[i], length);
+        double failures = pulse_sum(pulse, MEASURE_FAILURES, like->moments[i], length);
         insert_in_order(sorted, i, fmin(1, failures / fmax(sessions, 1)));
     }
-    return median_of(sorted, moment->like_count);
+    return median_of(sorted, like->count);
 }

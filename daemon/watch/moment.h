@@ -7,12 +7,18 @@
 #define LOOK_BACK_DAYS 21
 #define MOST_LIKE_DAYS 10
 
+/* One time by the wall clock, on the earlier days of one kind. */
+typedef struct {
+    size_t count; /* 0 when there are too few */
+    Slot moments[MOST_LIKE_DAYS];
+} LikeDays;
+
 typedef struct {
     Slot now;
+    Slot midnight; /* the last before now */
     bool weekend;
     const Pulse *lines;
-    size_t like_count;
-    Slot like[MOST_LIKE_DAYS]; /* the same time by the wall clock, on earlier days of its kind */
+    LikeDays today, yesterday; /* those like now, and like midnight */
 } Moment;
 
 /* `lines` tells which days the logs cover. */

@@ -9,6 +9,7 @@ import random
 import pytest
 
 from harness import append, log_line, wait_until
+from test_webhook import DIRECT, hook  # noqa: F401
 
 HOUR, DAY = 3600, 86400
 START = int(dt.datetime(2026, 3, 2, tzinfo=dt.timezone.utc).timestamp())  # a Monday
@@ -91,11 +92,18 @@ def test_a_holiday_missing_days_and_one_odd_day_raise_nothing(db):
     assert alerts == [] and "would have raised nothing" in output
 
 
-def test_a_scanner_is_no_failure(db):
-    probes = [log_line(f"/docs/probe{i}.php", NOON + i, client=f"12.0.{i}.1", status=404)
+@pytest.mark.parametrize("folder, code, kinds", [
+    ("docs", 404, []), ("plugins", 500, []), ("docs", 500, ["errors", "recovered"])])
+def test_an_unknown_page_fails_only_with_a_5xx_in_a_section_in_use(db, folder, code, kinds):
+    probes = [log_line(f"/{folder}/{i}.php", NOON + i, client=f"12.0.{i}.1", status=code)
               for i in range(200)]
     db.import_lines(lines(visits()) + probes)
-    assert replay(db)[0] == []
+    assert [alert["kind"] for alert in replay(db)[0]] == kinds
+
+
+def test_the_sunday_in_a_mondays_stretch_is_compared_with_weekends(db):
+    db.import_lines(lines(visits(16)))
+    assert replay(db, {"watch all.drop": "20%", "watch all.over": "12h"})[0] == []
 
 
 def test_thirty_steady_days_raise_at_most_one(db, planted):
@@ -134,7 +142,7 @@ class Clock:
         os.replace(draft, self.path)
 
 
-def test_the_daemon_follows_the_wall_clock_through_restarts(db, tmp_path):
+def test_the_daemon_follows_the_wall_clock_through_restarts(db, tmp_path, hook):  # noqa: F811
     clock, log, everything = Clock(tmp_path / "clock"), tmp_path / "access.log", visits()
     written = [START]
 
@@ -150,10 +158,15 @@ def test_the_daemon_follows_the_wall_clock_through_restarts(db, tmp_path):
         wait_until(lambda: len(daemon.items("/v1/alerts")) >= len(expected), timeout=30)
         assert [(alert["kind"], alert["watch"], alert["replay"])
                 for alert in daemon.items("/v1/alerts")] == expected
+        sent = [kind for kind, _, replayed in expected if not replayed]
+        wait_until(lambda: len(hook.accepted) >= len(sent), timeout=30)
+        assert [message["kind"] for message in hook.accepted] == sent
 
     expected = []
+    options = {"env": {**clock.env, **DIRECT}, "settings": {
+        "alert.webhook": hook.url, "alert.kinds": "dropped, errors, recovered, source_silent"}}
     advance(-4)
-    with db.serve(log, env=clock.env) as daemon:
+    with db.serve(log, **options) as daemon:
         daemon.wait_caught_up()
         advance(-2)
         advance(-1, ["docs"])
@@ -161,7 +174,7 @@ def test_the_daemon_follows_the_wall_clock_through_restarts(db, tmp_path):
     advance(1)
     advance(2, ["shop"], 500)
     advance(4)
-    with db.serve(log, env=clock.env) as daemon:
+    with db.serve(log, **options) as daemon:
         expect(daemon, ("recovered", "/docs/*", False), ("errors", "/shop/*", True),
                ("recovered", "/shop/*", True))
         advance(5, SITE)
