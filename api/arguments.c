@@ -188,6 +188,9 @@ const Parameter parameter_pages = {
     .repeats = true,
     .read = read_page,
 };
+const Parameter parameter_scope = {
+    "page", "The page to tell of; * stands for any text.",
+    "a page such as /docs/, a glob such as /docs/* or a section's name", .read = read_page};
 const Parameter parameter_parent = {
     .name = "parent",
     .description = "The path whose children to give.",

@@ -41,7 +41,7 @@ typedef struct {
 extern const Parameter parameter_from, parameter_to, parameter_q, parameter_page, parameter_parent,
     parameter_run, parameter_kind, parameter_alert_kind, parameter_cluster, parameter_of,
     parameter_source;
-extern const Parameter parameter_pages, parameter_step;
+extern const Parameter parameter_pages, parameter_scope, parameter_step;
 
 /* Fails with a 400 that names the parameter. Clear `arguments` either way. */
 bool arguments_read(Arguments *arguments, const Route *route, const ApiRequest *request,

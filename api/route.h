@@ -65,6 +65,7 @@ extern const Route route_alerts;
 extern const Route route_segments;
 extern const Route route_history, route_sections, route_traffic;
 extern const Route route_funnel, route_transitions, route_movers;
+extern const Route route_explain, route_referrers, route_errors;
 extern const Route route_classify;
 extern const Route route_model_targets, route_models;
 extern const Route route_suspects;

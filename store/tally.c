@@ -36,6 +36,13 @@ uint64_t *tally_row(Tally *tally, Span key)
     return &g_array_index(tally->cells, uint64_t, start);
 }
 
+void tally_add(Tally *tally, Span key, const uint64_t *counts)
+{
+    uint64_t *row = tally_row(tally, key);
+    for (size_t i = 0; i < tally->width; i++)
+        row[i] += counts[i];
+}
+
 typedef struct {
     const Tally *tally;
     size_t column;

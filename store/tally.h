@@ -18,6 +18,9 @@ void tally_clear(Tally *tally);
 /* The key's row, at 0 when the key is new. It lasts until the next call. */
 uint64_t *tally_row(Tally *tally, Span key);
 
+/* Adds `width` counts to the key's row. */
+void tally_add(Tally *tally, Span key, const uint64_t *counts);
+
 static inline uint64_t *tally_row_at(const Tally *tally, size_t row)
 {
     return &g_array_index(tally->cells, uint64_t, row * tally->width);

@@ -30,13 +30,6 @@ static Network widen(Network network)
     return network & ~(Network)(is_ipv4(network) ? 0xff : 0xffff);
 }
 
-static void add_row(Tally *tally, Span key, const uint64_t *counts)
-{
-    uint64_t *row = tally_row(tally, key);
-    for (size_t i = 0; i < CROWD_WIDTH; i++)
-        row[i] += counts[i];
-}
-
 void crowd_add(Tally *tally, Network network, uint64_t visitors, uint64_t page_views)
 {
     /* This runs for each session, where printf would show in the time of an import. */
@@ -44,8 +37,8 @@ void crowd_add(Tally *tally, Network network, uint64_t visitors, uint64_t page_v
     Network rest = widen(network);
     for (size_t i = KEY_DIGITS; i-- > 0; rest >>= 4)
         key[i] = "0123456789abcdef"[rest & 15];
-    add_row(tally, network ? (Span){key, KEY_DIGITS} : span_of(SCATTERED),
-            (uint64_t[]){visitors, page_views});
+    tally_add(tally, network ? (Span){key, KEY_DIGITS} : span_of(SCATTERED),
+              (uint64_t[]){visitors, page_views});
 }
 
 void crowd_trim(Tally *tally)
@@ -53,11 +46,11 @@ void crowd_trim(Tally *tally)
     g_autofree uint32_t *order = tally_rank(tally, CROWD_VISITORS);
     g_autoptr(Tally) kept = tally_new(CROWD_WIDTH);
     for (size_t i = 0; i < tally->keys.count; i++)
-        add_row(kept, i < KEPT_NETWORKS ? tally->keys.entries[order[i]] : span_of(SCATTERED),
-                tally_row_at(tally, order[i]));
+        tally_add(kept, i < KEPT_NETWORKS ? tally->keys.entries[order[i]] : span_of(SCATTERED),
+                  tally_row_at(tally, order[i]));
     tally_clear(tally);
     for (size_t i = 0; i < kept->keys.count; i++)
-        add_row(tally, kept->keys.entries[i], tally_row_at(kept, i));
+        tally_add(tally, kept->keys.entries[i], tally_row_at(kept, i));
 }
 
 static uint64_t sum_column(const Tally *tally, size_t column)

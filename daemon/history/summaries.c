@@ -1,6 +1,8 @@
 #include "daemon/history/summaries.h"
 
 #include "daemon/history/crowd.h"
+#include "daemon/history/errors.h"
+#include "daemon/history/referrers.h"
 #include "daemon/history/sections.h"
 #include "daemon/history/traffic.h"
 
@@ -50,6 +52,16 @@ static void add_hours(Summaries *summaries, Tally *tally G_GNUC_UNUSED, const Se
     traffic_add(&summaries->traffic, session, NULL);
 }
 
+static void add_referrer(Summaries *summaries, Tally *tally, const Session *session)
+{
+    referrers_add(tally, session, summaries->key);
+}
+
+static void add_errors(Summaries *summaries, Tally *tally, const Session *session)
+{
+    errors_add(tally, session, summaries->key);
+}
+
 static const struct {
     const char *name;
     size_t width;
@@ -59,6 +71,8 @@ static const struct {
     [SUMMARY_NETWORKS] = {"networks", CROWD_WIDTH, add_network},
     [SUMMARY_REPEATS] = {"repeats", 1, add_repeats},
     [SUMMARY_HOURS] = {"hours", TRAFFIC_WIDTH, add_hours},
+    [SUMMARY_REFERRERS] = {"referrers", REFERRERS_WIDTH, add_referrer},
+    [SUMMARY_ERRORS] = {"errors", ERRORS_WIDTH, add_errors},
 };
 
 const char *summary_name(Summary summary)
@@ -93,6 +107,8 @@ void summaries_finish(Summaries *summaries, GBytes *encoded[SUMMARY_COUNT])
 {
     crowd_trim(summaries->tallies[SUMMARY_NETWORKS]);
     traffic_move_to_tally(&summaries->traffic, summaries->tallies[SUMMARY_HOURS]);
+    referrers_trim(summaries->tallies[SUMMARY_REFERRERS]);
+    errors_trim(summaries->tallies[SUMMARY_ERRORS]);
     summaries->last_visitor = 0;
     for (size_t i = 0; i < SUMMARY_COUNT; i++) {
         Tally *tally = summaries->tallies[i];

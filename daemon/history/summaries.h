@@ -6,10 +6,12 @@
 #include "store/session.h"
 
 typedef enum {
-    SUMMARY_ROBOTS,   /* by "KIND NAME" */
-    SUMMARY_NETWORKS, /* see crowd.h */
-    SUMMARY_REPEATS,  /* see sections.h */
-    SUMMARY_HOURS,    /* see traffic.h */
+    SUMMARY_ROBOTS,    /* by "KIND NAME" */
+    SUMMARY_NETWORKS,  /* see crowd.h */
+    SUMMARY_REPEATS,   /* see sections.h */
+    SUMMARY_HOURS,     /* see traffic.h */
+    SUMMARY_REFERRERS, /* see referrers.h */
+    SUMMARY_ERRORS,    /* see errors.h */
     SUMMARY_COUNT,
 } Summary;
 
