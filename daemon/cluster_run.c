@@ -90,6 +90,7 @@ static bool find_clusters(Findings *findings, Store *reader, History *history, G
     findings->records =
         cluster_records_build(reader, history, clustering, screened, request->stop, error);
     findings->days = drift_days_new(history->days, clustering->baseline, history->day_count);
+    findings->options = &settings->history;
     findings->paths = g_steal_pointer(&history->paths);
     summary->total_seconds = g_timer_elapsed(timer, NULL);
     return findings->records != NULL;

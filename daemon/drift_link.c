@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "daemon/drift_ancestry.h"
+#include "daemon/drift_cause.h"
 #include "daemon/drift_words.h"
 
 enum {
@@ -33,7 +34,15 @@ typedef struct {
     const Ancestry *replaced; /* the same as `earlier`, unless the day has had a run */
     GArray *tracks;           /* first one for each record, in order; then the absent */
     GArray *events;
+    GArray *changes; /* Change */
 } Link;
+
+/* An event that tells of a rise or fall, which may have a cause. */
+typedef struct {
+    guint event;
+    const ClusterRecord *record;
+    Shift shift;
+} Change;
 
 static ClusterRecord *record_at(const Link *link, size_t index)
 {
@@ -56,6 +65,13 @@ static const Track *find_track(const GArray *tracks, ClusterId id)
 static void tell(Link *link, Event event)
 {
     g_array_append_val(link->events, event);
+}
+
+static void tell_change(Link *link, Event event, size_t index, Shift shift)
+{
+    g_array_append_vals(link->changes, &(Change){link->events->len, record_at(link, index), shift},
+                        1);
+    tell(link, event);
 }
 
 /* The day is part of the hash, so no cluster of another day has had it. No page holds a space, so
@@ -112,7 +128,7 @@ static void continue_track(Link *link, size_t index)
     record->cluster.first_seen = track.first_seen;
 }
 
-static void announce(Link *link, size_t index)
+static void announce(Link *link, size_t index, const uint32_t *sessions)
 {
     Track *track = track_at(link, index);
     const Track *rest = find_track(link->tracks, track->source);
@@ -123,7 +139,9 @@ static void announce(Link *link, size_t index)
         double share = (double)sessions / (double)(sessions + others);
         tell(link, words_for_split(track, rest, link->day, share));
     } else {
-        tell(link, words_for_birth(record, link->day, track->state == TRACK_ENDED));
+        Shift shift = drift_find_shift(link->findings->days, sessions, link->day - TRIAL - 1);
+        tell_change(link, words_for_birth(record, link->day, track->state == TRACK_ENDED), index,
+                    shift.direction ? shift : (Shift){.direction = 1, .day = link->day});
     }
     track->state = TRACK_ALIVE;
     track->surge_from = track->drop_from = link->day + SHIFT_PAUSE;
@@ -145,13 +163,14 @@ static void check_size(Link *link, size_t index)
     track->resize_from = link->day + RESIZE_PAUSE;
 }
 
-static void check_level(Link *link, Track *track, const uint32_t *sessions)
+static void check_level(Link *link, size_t index, const uint32_t *sessions)
 {
+    Track *track = track_at(link, index);
     Shift shift = drift_find_shift(link->findings->days, sessions, link->earlier->run.day);
     Day *from = shift.direction > 0 ? &track->surge_from : &track->drop_from;
     if (!shift.direction || shift.day < *from)
         return;
-    tell(link, words_for_shift(track, &shift));
+    tell_change(link, words_for_shift(track, &shift), index, shift);
     *from = shift.day + SHIFT_PAUSE;
 }
 
@@ -174,9 +193,9 @@ static void check_present(Link *link, size_t index)
     Track *track = track_at(link, index);
     if (track->state == TRACK_ALIVE) {
         check_size(link, index);
-        check_level(link, track, sessions);
+        check_level(link, index, sessions);
     } else if (is_news(link, track, sessions)) {
-        announce(link, index);
+        announce(link, index, sessions);
     }
 }
 
@@ -218,6 +237,18 @@ static void follow_clusters(Link *link, bool compared)
     carry_absent(link, judge);
 }
 
+static bool add_causes(const Link *link, Store *store, GError **error)
+{
+    for (guint i = 0; i < link->changes->len; i++) {
+        const Change *change = &g_array_index(link->changes, Change, i);
+        if (!drift_cause_append(&g_array_index(link->events, Event, change->event), store,
+                                link->findings->options, change->record, change->shift.day,
+                                change->shift.direction, error))
+            return false;
+    }
+    return true;
+}
+
 bool drift_link_and_save(Store *writer, Findings *findings, bool provisional, GError **error)
 {
     Run *run = &findings->summary;
@@ -234,9 +265,11 @@ bool drift_link_and_save(Store *writer, Findings *findings, bool provisional, GE
     run->drift = run->compared_with ? earlier->lineage->drift : NAN;
     g_autoptr(GArray) tracks = tracks_new();
     g_autoptr(GArray) events = events_new();
-    follow_clusters(&(Link){findings, run->day, earlier, replaced, tracks, events},
-                    run->compared_with);
-    return store_save_run(writer, run, findings->records, error) &&
+    g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(Change));
+    Link link = {findings, run->day, earlier, replaced, tracks, events, changes};
+    follow_clusters(&link, run->compared_with);
+    return add_causes(&link, writer, error) &&
+           store_save_run(writer, run, findings->records, error) &&
            store_save_tracks(writer, run->id, tracks, findings->paths, error) &&
            store_save_events(writer, run->id, events, error);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "daemon/cluster/drift.h"
+#include "daemon/history/options.h"
 #include "store/runs.h"
 
 /* A run that is not yet stored. */
@@ -10,6 +11,7 @@ typedef struct {
     GArray *records; /* ClusterRecord */
     PathSet *paths;
     DriftDays *days; /* those of the records' curves */
+    const HistoryOptions *options;
 } Findings;
 
 /* Within store_write: gives the records their id and first_seen, and saves the run with its events.

@@ -1,5 +1,7 @@
 #include "daemon/history/cluster_paths.h"
 
+#include <string.h>
+
 #include "store/id_map.h"
 
 static void add_member(ClusterPaths *paths, IdMap *numbers, const char *joined, int32_t cluster)
@@ -24,13 +26,16 @@ static void add_member(ClusterPaths *paths, IdMap *numbers, const char *joined, 
     }
 }
 
+/* A member has no depth until it is stored. */
 static size_t count_pages(const GPtrArray *members)
 {
     size_t pages = 0;
     for (guint cluster = 0; cluster < members->len; cluster++) {
         const GArray *own = members->pdata[cluster];
         for (guint i = 0; i < own->len; i++)
-            pages += g_array_index(own, ClusterMember, i).depth;
+            for (const char *at = g_array_index(own, ClusterMember, i).pages; at;
+                 at = strchr(at + 1, ' '))
+                pages++;
     }
     return pages;
 }

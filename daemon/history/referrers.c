@@ -45,9 +45,11 @@ const SessionHit *referrers_entry(const Session *session)
     return hit;
 }
 
+/* Every site has a front page, so that one tells none apart. */
 static bool comes_from(const char *referrer, const Request *viewed)
 {
-    return strcmp(page_path(after_scheme(referrer)), page_path(viewed->page)) == 0;
+    const char *path = page_path(viewed->page);
+    return strcmp(path, "/") != 0 && strcmp(page_path(after_scheme(referrer)), path) == 0;
 }
 
 /* The referrer of the first hit that a page of this session led to, or NULL. The one that the
