@@ -237,8 +237,14 @@ static void follow_clusters(Link *link, bool compared)
     carry_absent(link, judge);
 }
 
-static bool add_causes(const Link *link, Store *store, GError **error)
+/* The scan's threads cannot use the writer, which this thread holds until the commit. */
+static bool add_causes(const Link *link, const Store *writer, GError **error)
 {
+    if (link->changes->len == 0)
+        return true;
+    g_autoptr(Store) store = store_open_reader(store_path(writer), error);
+    if (!store)
+        return false;
     for (guint i = 0; i < link->changes->len; i++) {
         const Change *change = &g_array_index(link->changes, Change, i);
         if (!drift_cause_append(&g_array_index(link->events, Event, change->event), store,
