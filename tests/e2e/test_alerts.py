@@ -1,4 +1,4 @@
-"""The watches, on past days through `analyze --since` and live under a clock that the test moves."""
+"""The watches: on past days through `analyze --since`, and live under a clock that we move."""
 import datetime as dt
 import glob
 import itertools
