@@ -163,7 +163,7 @@ static void write_error(Report *report, const json_t *row)
 static void write_suspect(Report *report, const json_t *row)
 {
     char figure[FIGURE_SIZE];
-    g_snprintf(figure, sizeof figure, "%.0f sessions", number_of(row, "sessions"));
+    g_snprintf(figure, sizeof figure, "%.0f requests", number_of(row, "hits"));
     g_autofree char *who = g_strjoin(" ", text_of(row, "network"), text_of(row, "agent"), NULL);
     writer_entry(report->writer, figure, g_strchug(who), NULL);
 }

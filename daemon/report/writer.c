@@ -23,6 +23,17 @@ static void print_code(const char *word, FILE *out)
     fprintf(out, "`%s`", text);
 }
 
+/* The punctuation that ends it stays outside. */
+static void print_word_as_code(const char *word, FILE *out)
+{
+    size_t length = strlen(word);
+    while (length > 1 && strchr(",;)", word[length - 1]))
+        length--;
+    g_autofree char *bare = g_strndup(word, length);
+    print_code(bare, out);
+    fputs(word + length, out);
+}
+
 /* Each word with anything but letters, digits and plain punctuation goes in a code span. */
 static void print_prose(const char *text, FILE *out)
 {
@@ -32,7 +43,7 @@ static void print_prose(const char *text, FILE *out)
         if (g_regex_match_simple("^\\(?[-+]?([[:alnum:]'-]*|[0-9.,:]+%?)\\)?[.,;:]?$", *word, 0, 0))
             fputs(*word, out);
         else
-            print_code(*word, out);
+            print_word_as_code(*word, out);
     }
 }
 
