@@ -3,7 +3,7 @@
 
 #include <stdatomic.h>
 
-#include "daemon/settings.h"
+#include "daemon/settings/settings.h"
 #include "store/path.h"
 #include "store/store.h"
 

@@ -1,12 +1,12 @@
 #include <time.h>
 
-#include "daemon/classify_print.h"
-#include "daemon/cluster_print.h"
 #include "daemon/commands/command.h"
-#include "daemon/job.h"
+#include "daemon/print/classify_print.h"
+#include "daemon/print/cluster_print.h"
+#include "daemon/print/terminal.h"
 #include "daemon/rollup.h"
-#include "daemon/terminal.h"
-#include "daemon/watcher.h"
+#include "daemon/run/job.h"
+#include "daemon/run/watcher.h"
 #include "store/alerts.h"
 
 static bool parse_request(Invocation *invocation, JobRequest *request, Day *since, GError **error)

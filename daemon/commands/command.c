@@ -2,7 +2,7 @@
 
 #include <time.h>
 
-#include "daemon/config.h"
+#include "daemon/settings/config.h"
 #include "store/remembered.h"
 
 #define DEFAULT_DATABASE "cleopatra.db"

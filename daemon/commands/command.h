@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/api.h"
-#include "daemon/settings.h"
+#include "daemon/settings/settings.h"
 #include "store/store.h"
 
 typedef struct Invocation Invocation;

@@ -6,9 +6,9 @@
 #include "daemon/classify/arff.h"
 #include "daemon/classify/folds.h"
 #include "daemon/classify/report.h"
-#include "daemon/classify_print.h"
 #include "daemon/commands/command.h"
 #include "daemon/ingest/input.h"
+#include "daemon/print/classify_print.h"
 
 #define MAX_FILE_MEBIBYTES 512 /* once unpacked */
 

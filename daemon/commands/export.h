@@ -3,7 +3,7 @@
 
 #include "daemon/classify/targets.h"
 #include "daemon/commands/export_output.h"
-#include "daemon/settings.h"
+#include "daemon/settings/settings.h"
 #include "store/store.h"
 
 bool export_history(Store *store, const Settings *settings, ExportOutput *output, GError **error);

@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "daemon/commands/command.h"
-#include "daemon/feed.h"
-#include "daemon/progress_bar.h"
+#include "daemon/feed/feed.h"
+#include "daemon/print/progress_bar.h"
 #include "daemon/rollup.h"
 #include "store/remembered.h"
 

@@ -1,5 +1,5 @@
 #include "daemon/commands/command.h"
-#include "daemon/follower.h"
+#include "daemon/feed/follower.h"
 #include "daemon/loop/loop.h"
 
 static char **logs_to_follow(const Invocation *invocation)

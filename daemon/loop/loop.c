@@ -6,7 +6,7 @@
 #include <uv.h>
 
 #include "api/server.h"
-#include "daemon/inbox.h"
+#include "daemon/feed/inbox.h"
 #include "daemon/loop/notifier.h"
 #include "daemon/loop/steps.h"
 #include "daemon/webhook/courier.h"

@@ -4,7 +4,7 @@
 
 #include "api/listener.h"
 #include "api/token.h"
-#include "daemon/settings.h"
+#include "daemon/settings/settings.h"
 #include "store/store.h"
 
 /* Follows `logs` (files and globs, ended by NULL) and answers on `listener` until SIGTERM or

@@ -3,8 +3,8 @@
 #include <malloc.h>
 #include <time.h>
 
-#include "daemon/job.h"
 #include "daemon/rollup.h"
+#include "daemon/run/job.h"
 #include "daemon/watch/pulse.h"
 #include "store/blocks.h"
 #include "store/history.h"

@@ -3,10 +3,10 @@
 
 #include <stdatomic.h>
 
-#include "daemon/follower.h"
+#include "daemon/feed/follower.h"
 #include "daemon/loop/schedule.h"
-#include "daemon/settings.h"
-#include "daemon/watcher.h"
+#include "daemon/run/watcher.h"
+#include "daemon/settings/settings.h"
 
 typedef struct {
     Store *writer;

@@ -1,7 +1,7 @@
 #include "daemon/report/writer.h"
 
 #include "api/row.h"
-#include "daemon/terminal.h"
+#include "daemon/print/terminal.h"
 
 #define FIGURE_WIDTH 18
 #define TEXT_COLUMN (FIGURE_WIDTH + 4)

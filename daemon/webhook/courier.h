@@ -2,7 +2,7 @@
  * the outbox, so it goes on after a restart where it stopped. */
 #pragma once
 
-#include "daemon/settings.h"
+#include "daemon/settings/settings.h"
 #include "store/store.h"
 
 typedef struct Courier Courier;

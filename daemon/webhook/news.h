@@ -1,7 +1,7 @@
 /* Which drift events and alerts the webhook is told. Each is judged once, when it is first seen. */
 #pragma once
 
-#include "daemon/settings.h"
+#include "daemon/settings/settings.h"
 #include "store/store.h"
 
 /* Adds to the outbox what has not been seen before. It writes only if there is some. */

@@ -1,7 +1,7 @@
 /* The alert.* settings. */
 #pragma once
 
-#include "daemon/setting_types.h"
+#include "daemon/settings/setting_types.h"
 
 typedef struct {
     char *url;    /* NULL for none. A secret: it goes into no message, answer or database. */

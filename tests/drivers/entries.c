@@ -3,10 +3,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "daemon/config.h"
 #include "daemon/ingest/entry.h"
 #include "daemon/ingest/scan.h"
-#include "daemon/settings.h"
+#include "daemon/settings/config.h"
+#include "daemon/settings/settings.h"
 
 #define LIMIT 65536
 

@@ -1,7 +1,7 @@
 #include "tests/fuzz/fuzz.h"
 
-#include "daemon/config.h"
 #include "daemon/ingest/mask.h"
+#include "daemon/settings/config.h"
 
 static Span cut_line(Span *rest)
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "daemon/ingest/batch.h"
-#include "daemon/settings.h"
+#include "daemon/settings/settings.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

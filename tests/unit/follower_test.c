@@ -9,7 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "daemon/follower.h"
+#include "daemon/feed/follower.h"
 #include "daemon/ingest/listing.h"
 #include "store/sources.h"
 

@@ -6,7 +6,7 @@
 #include <cmocka.h>
 #include <glib/gstdio.h>
 
-#include "daemon/job.h"
+#include "daemon/run/job.h"
 #include "store/runs.h"
 
 static int open_store(void **state)

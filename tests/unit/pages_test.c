@@ -4,9 +4,9 @@
 
 #include <cmocka.h>
 
-#include "daemon/config.h"
 #include "daemon/history/pages.h"
-#include "daemon/settings.h"
+#include "daemon/settings/config.h"
+#include "daemon/settings/settings.h"
 
 typedef struct {
     const char *method, *host, *path, *page;

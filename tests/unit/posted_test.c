@@ -7,7 +7,7 @@
 
 #include "api/posted.h"
 #include "daemon/classify/features.h"
-#include "daemon/settings.h"
+#include "daemon/settings/settings.h"
 
 static PostedSession *post(const Settings *settings, const char *text, const char *usual_host)
 {
