@@ -2,7 +2,7 @@
 # make setup   installs the Debian packages that the other targets need
 # make demo    serves a sample site's log that keeps growing
 # make test    runs every test under the sanitizers
-# make lint    checks formatting, compiler warnings, clang-tidy and flake8
+# make lint    checks formatting, compiler warnings, clang-tidy, flake8, ESLint and tsc
 # make fuzz    runs the fuzzers for SECONDS=60; ONLY=lines picks one
 # make bench   times cleopatra beside its peers; ONLY=import picks one job
 
@@ -27,7 +27,8 @@ PACKAGES := gcc libc6-dev pkg-config tzdata curl python3 \
 	libuv1-dev libmicrohttpd-dev libjansson-dev libsqlite3-dev libglib2.0-dev libarchive-dev \
 	libzstd-dev libxxhash-dev libsodium-dev zlib1g-dev libcurl4-gnutls-dev \
 	libcmocka-dev python3-pytest python3-pytest-xdist python3-numpy python3-sklearn nginx \
-	apache2-bin caddy haproxy logrotate analog time clang-format clang-tidy flake8
+	apache2-bin caddy haproxy logrotate analog time clang-format clang-tidy flake8 \
+	eslint node-typescript chromium chromium-driver python3-selenium
 
 # Debian's own, which sees the packages above.
 PYTHON ?= /usr/bin/python3

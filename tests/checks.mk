@@ -6,7 +6,7 @@ UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c))
 DRIVERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/drivers/*.c))
 UNIT_RUNS := $(UNIT_TESTS:=.run)
 
-.PHONY: test test-unit test-e2e $(UNIT_RUNS) lint lint-format lint-python fuzz bench
+.PHONY: test test-unit test-e2e $(UNIT_RUNS) lint lint-format lint-python lint-web fuzz bench
 
 # Unit tests, and the drivers that hand C results to Python oracles.
 $(BUILD)/tests/%: $(BUILD)/objects/tests/%.o $(ARCHIVE)
@@ -30,13 +30,22 @@ test-e2e: $(BUILD)/cleopatra $(DRIVERS)
 
 LINTED := $(patsubst %.c,$(BUILD)/lint/%.o,$(SOURCES) $(TEST_SOURCES))
 
-lint: lint-format lint-python $(LINTED)
+lint: lint-format lint-python lint-web $(LINTED)
 
 lint-format:
 	@clang-format --dry-run -Werror $(SOURCES) $(TEST_SOURCES) $(HEADERS)
 
 lint-python:
 	@$(PYTHON) -m flake8 tests
+
+WEB_MODULES := $(wildcard api/web/*.js api/web/*/*.js)
+
+# A Node.js that is not Debian's own does not look for modules where Debian keeps them.
+lint-web: export NODE_PATH := /usr/share/nodejs:/usr/lib/nodejs
+lint-web:
+	@eslint --format unix $(WEB_MODULES)
+	@tsc --allowJs --checkJs --strict --noEmit --skipLibCheck --target es2020 \
+		--lib es2020,dom,dom.iterable tests/tools/chart.d.ts $(WEB_MODULES)
 
 # The object stands for a file that has passed, so only changed files are checked again.
 $(BUILD)/lint/%.o: %.c .clang-tidy | libraries $(SCHEMAS)
