@@ -25,7 +25,7 @@ LIBRARIES := libuv libmicrohttpd jansson sqlite3 glib-2.0 libarchive libzstd lib
 
 PACKAGES := gcc libc6-dev pkg-config tzdata curl python3 \
 	libuv1-dev libmicrohttpd-dev libjansson-dev libsqlite3-dev libglib2.0-dev libarchive-dev \
-	libzstd-dev libxxhash-dev libsodium-dev zlib1g-dev libcurl4-gnutls-dev \
+	libzstd-dev libxxhash-dev libsodium-dev zlib1g-dev libcurl4-gnutls-dev libjs-chart.js \
 	libcmocka-dev python3-pytest python3-pytest-xdist python3-numpy python3-sklearn nginx \
 	apache2-bin caddy haproxy logrotate analog time clang-format clang-tidy flake8 \
 	eslint node-typescript chromium chromium-driver python3-selenium
@@ -79,6 +79,19 @@ $(BUILD)/objects/store/schema.o: $(SCHEMAS)
 $(BUILD)/embedded/schema_%.inc: $(wildcard store/schema/*/*.sql)
 	@mkdir -p $(@D)
 	cat store/schema/$*/*.sql | od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g' > $@
+
+# The dashboard's files and Debian's Chart.js become one bundle, which api/assets.c reads.
+CHART_JS ?= /usr/share/javascript/chart.js/chart.min.js
+WEB_BUNDLE := $(BUILD)/embedded/web.bundle
+$(BUILD)/objects/api/assets.o $(BUILD)/lint/api/assets.o: $(WEB_BUNDLE)
+$(WEB_BUNDLE): $(shell find api/web) $(wildcard $(CHART_JS))
+	@test -f $(CHART_JS) || { echo "Chart.js is missing; 'make setup' installs it." >&2; exit 1; }
+	@mkdir -p $(@D)
+	sed '/^\/\/# sourceMappingURL=/d' $(CHART_JS) > $(@D)/chart.js
+	find api/web $(@D)/chart.js -type f ! -name '.*' | LC_ALL=C sort | while read -r file; do \
+		name=$${file#api/web/}; \
+		printf '%s\0%s\0' "$${name#$(@D)/}" $$(wc -c < "$$file") && cat "$$file" || exit; \
+	done > $@
 
 setup:
 	@sh tests/tools/install_packages.sh $(PACKAGES)

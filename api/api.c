@@ -1,5 +1,6 @@
 #include "api/api.h"
 
+#include "api/assets.h"
 #include "api/route.h"
 
 static const Route *const routes[] = {
@@ -54,19 +55,24 @@ static bool path_matches(const char *pattern, const char *path, Span *key)
     return !*path || g_str_equal(path, "/");
 }
 
-static bool method_matches(const Route *route, const char *method)
+static bool method_matches(const char *taken, const char *method)
 {
-    return g_str_equal(route->method, g_str_equal(method, "HEAD") ? "GET" : method);
+    return g_str_equal(taken, g_str_equal(method, "HEAD") ? "GET" : method);
+}
+
+static bool asks_for_asset(const ApiRequest *request)
+{
+    return assets_cover(request->path) && method_matches("GET", request->method);
 }
 
 static ApiResponse *refuse_request(const ApiRequest *request)
 {
-    g_autoptr(GString) allowed = g_string_new(NULL);
+    g_autoptr(GString) allowed = g_string_new(assets_cover(request->path) ? "GET, HEAD" : "");
     for (size_t i = 0; i < G_N_ELEMENTS(routes); i++) {
         Span key;
         if (path_matches(routes[i]->path, request->path, &key))
             g_string_append_printf(allowed, "%s%s%s", allowed->len ? ", " : "", routes[i]->method,
-                                   method_matches(routes[i], "HEAD") ? ", HEAD" : "");
+                                   method_matches(routes[i]->method, "HEAD") ? ", HEAD" : "");
     }
     if (allowed->len == 0)
         return api_problem(HTTP_NOT_FOUND, "there is no route %.200s; try /v1/status",
@@ -84,7 +90,9 @@ static bool handle_in_snapshot(const Route *route, Call *call, GError **error)
         call->live.warnings = g_ptr_array_new_with_free_func(g_free);
         daemon->status(daemon->context, &call->live);
     }
-    if (route->shape != SHAPE_OBJECT)
+    if (route->shape == SHAPE_TEXT)
+        call->text = g_string_new(NULL);
+    if (route_is_list(route))
         call->list = list_new(route->columns, call->arguments.list);
     if (!store_begin_snapshot(call->store, error))
         return false;
@@ -120,6 +128,8 @@ static void call_clear(Call *call)
     g_clear_pointer(&call->live.warnings, g_ptr_array_unref);
     list_free(call->list);
     json_decref(call->object);
+    if (call->text)
+        g_string_free(call->text, true);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Call, call_clear)
 
@@ -147,16 +157,29 @@ static ApiResponse *answer_route(const ApiContext *context, const Route *route,
     if (!arguments_read(&call.arguments, route, request, context->history, &error) ||
         !handle_in_snapshot(route, &call, &error))
         return respond_with_error(error);
+    if (call.text)
+        return response_new(HTTP_OK, route->content_type, g_steal_pointer(&call.text));
     return call.list ? respond_with_list(&call) : respond_with_object(route, &call);
 }
 
 static const Route *find_route(const ApiRequest *request, Span *key)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(routes); i++)
-        if (method_matches(routes[i], request->method) &&
+        if (method_matches(routes[i]->method, request->method) &&
             path_matches(routes[i]->path, request->path, key))
             return routes[i];
     return NULL;
+}
+
+const Route *api_route_at(size_t index)
+{
+    return index < G_N_ELEMENTS(routes) ? routes[index] : NULL;
+}
+
+const Route *api_route_of(const ApiRequest *request)
+{
+    Span key;
+    return find_route(request, &key);
 }
 
 static bool check_access(const ApiDaemon *daemon, const Route *route, const ApiRequest *request,
@@ -192,10 +215,9 @@ static bool add_delivery(const ApiContext *context, const Route *route, ApiReque
 
 ApiResponse *api_admit(const ApiContext *context, ApiRequest *request)
 {
-    Span key;
-    const Route *route = find_route(request, &key);
+    const Route *route = api_route_of(request);
     if (!route)
-        return refuse_request(request);
+        return asks_for_asset(request) ? NULL : refuse_request(request);
     g_autoptr(GError) error = NULL;
     bool admitted = check_access(context->daemon, route, request, &error) &&
                     (!route->takes_lines || add_delivery(context, route, request, &error));
@@ -204,6 +226,8 @@ ApiResponse *api_admit(const ApiContext *context, ApiRequest *request)
 
 ApiResponse *api_answer(const ApiContext *context, const ApiRequest *request)
 {
+    if (asks_for_asset(request))
+        return assets_answer(request->path);
     Span key;
     const Route *route = find_route(request, &key);
     return route ? answer_route(context, route, request, key) : refuse_request(request);

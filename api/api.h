@@ -93,12 +93,16 @@ typedef struct {
 /* See api/served.h. */
 typedef struct ServedModels ServedModels;
 
+/* See api/timings.h. */
+typedef struct RequestTimings RequestTimings;
+
 typedef struct {
     Store *store; /* a reader that no other thread uses during the call */
     const HistoryOptions *history;
     int64_t now;             /* seconds since 1970 */
     const ApiDaemon *daemon; /* NULL under `cleopatra get` */
     ServedModels *served;    /* the same, which is safe because only a POST needs them */
+    RequestTimings *timings; /* NULL under `cleopatra get` */
 } ApiContext;
 
 /* Judges a request to a daemon by its headers, without the store. Returns the refusal, or NULL

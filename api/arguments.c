@@ -244,7 +244,7 @@ static AcceptedSet accepted_by(const Route *route)
     AcceptedSet set = {0};
     for (size_t i = 0; i < ROUTE_MAX_PARAMETERS && route->parameters[i]; i++)
         set.entries[set.count++].parameter = route->parameters[i];
-    for (size_t i = 0; route->shape != SHAPE_OBJECT && i < G_N_ELEMENTS(list_parameters); i++)
+    for (size_t i = 0; route_is_list(route) && i < G_N_ELEMENTS(list_parameters); i++)
         set.entries[set.count++].parameter = &list_parameters[i];
     return set;
 }

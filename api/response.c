@@ -32,15 +32,20 @@ static void clear_header(void *header)
     g_free(((ApiHeader *)header)->value);
 }
 
-ApiResponse *response_new(unsigned status, const char *content_type, GString *body)
+ApiResponse *response_new_bytes(unsigned status, const char *content_type, GBytes *body)
 {
     ApiResponse *response = g_new0(ApiResponse, 1);
     response->status = status;
     response->content_type = content_type;
-    response->body = g_string_free_to_bytes(body);
+    response->body = body;
     response->headers = g_array_new(false, false, sizeof(ApiHeader));
     g_array_set_clear_func(response->headers, clear_header);
     return response;
+}
+
+ApiResponse *response_new(unsigned status, const char *content_type, GString *body)
+{
+    return response_new_bytes(status, content_type, g_string_free_to_bytes(body));
 }
 
 ApiResponse *response_new_document(unsigned status, const char *content_type, const json_t *value)

@@ -25,6 +25,9 @@ typedef enum {
 /* Takes `body`. */
 ApiResponse *response_new(unsigned status, const char *content_type, GString *body);
 
+/* The same, for bytes that need no copy. */
+ApiResponse *response_new_bytes(unsigned status, const char *content_type, GBytes *body);
+
 /* One indented JSON document. */
 ApiResponse *response_new_document(unsigned status, const char *content_type, const json_t *value);
 

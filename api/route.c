@@ -5,6 +5,11 @@ GQuark api_error_quark(void)
     return g_quark_from_static_string("api-error");
 }
 
+bool route_is_list(const Route *route)
+{
+    return route->shape == SHAPE_LIST || route->shape == SHAPE_SERIES;
+}
+
 void call_add(Call *call, const Cell *row)
 {
     if (call->list)

@@ -9,6 +9,7 @@ typedef enum {
     SHAPE_OBJECT, /* one row */
     SHAPE_LIST,   /* takes limit, cursor, sort and format */
     SHAPE_SERIES, /* a list by day, which is whole unless a limit is given */
+    SHAPE_TEXT,   /* no rows: the handler writes the whole body, of the route's content_type */
 } RouteShape;
 
 /* One request, checked against its route. */
@@ -23,8 +24,9 @@ typedef struct {
     ApiLiveStatus live; /* filled in for a `live` route, if there is a daemon */
 
     const Column *columns;
-    List *list; /* the answer: this, or the next for SHAPE_OBJECT */
+    List *list; /* the answer: one of these three, by the route's shape */
     json_t *object;
+    GString *text; /* comes empty */
 } Call;
 
 #define ROUTE_MAX_PARAMETERS 8
@@ -36,7 +38,8 @@ struct Route {
     RouteShape shape;
     const Parameter *parameters[ROUTE_MAX_PARAMETERS]; /* beside those of its shape */
     const Column *columns;
-    bool live; /* it shows the daemon's status */
+    const char *content_type; /* for SHAPE_TEXT */
+    bool live;                /* it shows the daemon's status, so its answer is never kept */
     bool needs_token;
     bool takes_lines;     /* its body is delivered to the daemon before `handle` is called */
     const char *location; /* when set, it answers 202 and points there */
@@ -45,6 +48,15 @@ struct Route {
      */
     bool (*handle)(Call *call, GError **error);
 };
+
+/* The table of routes: NULL from the first index past its end. */
+const Route *api_route_at(size_t index);
+
+/* The route that answers `request`, or NULL. */
+const Route *api_route_of(const ApiRequest *request);
+
+/* Whether it takes limit, cursor, sort and format. */
+bool route_is_list(const Route *route);
 
 /* `row` has a cell for each of the route's columns. */
 void call_add(Call *call, const Cell *row);

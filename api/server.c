@@ -6,7 +6,12 @@
 
 #include "api/response.h"
 #include "api/served.h"
+#include "api/timings.h"
 #include "api/upload.h"
+
+#define CONTENT_SECURITY_POLICY                                                                    \
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "                \
+    "img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'; form-action 'none'"
 
 enum {
     THREADS = 4,
@@ -20,6 +25,7 @@ struct Server {
     const HistoryOptions *history;
     const ApiDaemon *daemon;
     ServedModels *served;
+    RequestTimings *timings;
     atomic_size_t upload_bytes;
 
     pthread_mutex_t lock;
@@ -35,6 +41,7 @@ typedef struct {
     struct MHD_Connection *connection;
     char *url; /* as sent; libmicrohttpd's own copy has lost the difference between / and %2F */
     ApiRequest *request; /* NULL until the headers are read */
+    int64_t began;       /* by the monotonic clock */
     Upload upload;
     ApiResponse *refusal; /* once it is set, the rest of the body is dropped */
     bool delivered;
@@ -48,6 +55,7 @@ static void *begin_exchange(void *context, const char *url, struct MHD_Connectio
         .server = server,
         .connection = connection,
         .url = g_strdup(url ? url : ""),
+        .began = g_get_monotonic_time(),
         .upload.held = &server->upload_bytes,
     };
     return exchange;
@@ -100,6 +108,7 @@ static ApiResponse *answer(Server *server, const ApiRequest *request)
         .now = time(NULL),
         .daemon = server->daemon,
         .served = server->served,
+        .timings = server->timings,
     };
     ApiResponse *response = api_answer(&context, request);
     return_reader(server, context.store);
@@ -112,8 +121,10 @@ static void release_body(void *body)
 }
 
 /* libmicrohttpd leaves the body out when the method is HEAD. */
-static enum MHD_Result send_response(struct MHD_Connection *connection, const ApiResponse *response)
+static enum MHD_Result send_response(const Exchange *exchange, const ApiResponse *response)
 {
+    timings_add(exchange->server->timings, exchange->request, response->status,
+                (double)(g_get_monotonic_time() - exchange->began) / G_USEC_PER_SEC);
     size_t size;
     const void *body = g_bytes_get_data(response->body, &size);
     struct MHD_Response *http = MHD_create_response_from_buffer_with_free_callback_cls(
@@ -124,11 +135,13 @@ static enum MHD_Result send_response(struct MHD_Connection *connection, const Ap
 
     MHD_add_response_header(http, MHD_HTTP_HEADER_CONTENT_TYPE, response->content_type);
     MHD_add_response_header(http, MHD_HTTP_HEADER_X_CONTENT_TYPE_OPTIONS, "nosniff");
+    MHD_add_response_header(http, "Content-Security-Policy", CONTENT_SECURITY_POLICY);
+    MHD_add_response_header(http, "Referrer-Policy", "no-referrer");
     for (size_t i = 0; i < response->headers->len; i++) {
         const ApiHeader *header = &g_array_index(response->headers, ApiHeader, i);
         MHD_add_response_header(http, header->name, header->value);
     }
-    enum MHD_Result queued = MHD_queue_response(connection, response->status, http);
+    enum MHD_Result queued = MHD_queue_response(exchange->connection, response->status, http);
     MHD_destroy_response(http);
     return queued;
 }
@@ -157,8 +170,7 @@ static enum MHD_Result take_headers(Exchange *exchange, const char *method)
     size_t length = declared ? g_ascii_strtoull(declared, NULL, 10) : 0;
     exchange->refusal = admit(exchange, method, length);
     bool at_once = length > API_MAX_LINES_BODY || header_of(exchange, MHD_HTTP_HEADER_EXPECT);
-    return exchange->refusal && at_once ? send_response(exchange->connection, exchange->refusal)
-                                        : MHD_YES;
+    return exchange->refusal && at_once ? send_response(exchange, exchange->refusal) : MHD_YES;
 }
 
 static void take_piece(Exchange *exchange, const char *piece, size_t size)
@@ -195,7 +207,7 @@ static enum MHD_Result deliver(Server *server, Exchange *exchange)
     if (!exchange->delivered) {
         exchange->refusal =
             api_problem(HTTP_UNAVAILABLE, "the daemon is stopping; send the body again");
-        return send_response(exchange->connection, exchange->refusal);
+        return send_response(exchange, exchange->refusal);
     }
     ApiDelivery *delivery = exchange->request->delivery;
     delivery->body = exchange->request->body;
@@ -210,13 +222,13 @@ static enum MHD_Result take_end(Server *server, Exchange *exchange)
 {
     ApiRequest *request = exchange->request;
     if (exchange->refusal)
-        return send_response(exchange->connection, exchange->refusal);
+        return send_response(exchange, exchange->refusal);
     if (!request->body)
         request->body = upload_finish(&exchange->upload);
     if (request->delivery && !exchange->delivered)
         return deliver(server, exchange);
     g_autoptr(ApiResponse) response = answer(server, request);
-    return send_response(exchange->connection, response);
+    return send_response(exchange, response);
 }
 
 /* Called after the headers, for each piece of the body, at the end, and again after a delivery. */
@@ -278,6 +290,7 @@ Server *server_start(Listener *listener, const char *database, const HistoryOpti
     server->history = history;
     server->daemon = daemon;
     server->served = served_models_new();
+    server->timings = timings_new();
     server->free_readers = g_ptr_array_new_with_free_func((GDestroyNotify)store_close);
     pthread_mutex_init(&server->lock, NULL);
     pthread_cond_init(&server->delivery_ended, NULL);
@@ -304,6 +317,7 @@ void server_stop(Server *server)
         MHD_stop_daemon(server->http);
     g_ptr_array_unref(server->free_readers);
     served_models_free(server->served);
+    timings_free(server->timings);
     pthread_cond_destroy(&server->delivery_ended);
     pthread_mutex_destroy(&server->lock);
     g_free(server);
