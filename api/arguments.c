@@ -140,8 +140,24 @@ static bool read_cluster(ArgumentReader *reader, const char *text)
 
 static bool read_of(ArgumentReader *reader, const char *text)
 {
-    reader->arguments->of_sections = g_ascii_strcasecmp(text, "sections") == 0;
-    return reader->arguments->of_sections || g_ascii_strcasecmp(text, "clusters") == 0;
+    static const char *const names[] = {
+        [OF_CLUSTERS] = "clusters", [OF_SECTIONS] = "sections", [OF_PATHS] = "paths"};
+    for (CurveOwner owner = 0; owner < G_N_ELEMENTS(names); owner++) {
+        if (g_ascii_strcasecmp(text, names[owner]) == 0) {
+            reader->arguments->of = owner;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool read_path(ArgumentReader *reader, const char *text)
+{
+    PathId id;
+    if (!path_id_parse(text, &id))
+        return false;
+    g_array_append_val(reader->arguments->paths, id);
+    return true;
 }
 
 static bool read_step(ArgumentReader *reader, const char *text)
@@ -198,8 +214,15 @@ const Parameter parameter_parent = {
     .may_be_empty = true,
     .read = read_parent,
 };
-const Parameter parameter_of = {"of", "Whose curves to give.", "clusters or sections",
+const Parameter parameter_of = {"of", "Whose curves to give.", "clusters, sections or paths",
                                 .read = read_of};
+const Parameter parameter_path = {
+    .name = "path",
+    .description = "A tracked path whose curve to give.",
+    .expected = "a path's id",
+    .repeats = true,
+    .read = read_path,
+};
 const Parameter parameter_step = {"step", "The time that a row covers.", "hour or day",
                                   .read = read_step};
 const Parameter parameter_run = {"run", "The clustering run to read.", "a run's id, or latest",
@@ -305,6 +328,7 @@ bool arguments_read(Arguments *arguments, const Route *route, const ApiRequest *
         .last_day = DAY_MAX,
         .pages = g_ptr_array_new_with_free_func(g_free),
         .page_names = g_ptr_array_new_with_free_func(g_free),
+        .paths = g_array_new(false, false, sizeof(PathId)),
         .parent = PATH_ROOT,
         .run = RUN_LATEST,
     };
@@ -321,6 +345,7 @@ void arguments_clear(Arguments *arguments)
 {
     g_clear_pointer(&arguments->pages, g_ptr_array_unref);
     g_clear_pointer(&arguments->page_names, g_ptr_array_unref);
+    g_clear_pointer(&arguments->paths, g_array_unref);
     g_clear_pointer(&arguments->contains, g_free);
     g_clear_pointer(&arguments->source, g_free);
 }

@@ -7,6 +7,12 @@
 
 typedef struct Route Route;
 
+typedef enum {
+    OF_CLUSTERS,
+    OF_SECTIONS,
+    OF_PATHS
+} CurveOwner;
+
 /* What a request leaves out has a value that filters nothing. */
 typedef struct {
     ListOptions list;
@@ -18,12 +24,13 @@ typedef struct {
     char *contains;        /* q, or NULL */
     bool has_parent;
     PathId parent;
-    int64_t run;      /* or RUN_LATEST */
-    unsigned kinds;   /* a bit for each EventKind that is asked for, or 0 */
-    PathId cluster;   /* or 0 */
-    char *source;     /* a sender's name, or NULL */
-    bool of_sections; /* rather than of clusters */
-    bool daily;       /* rather than hourly */
+    int64_t run;    /* or RUN_LATEST */
+    unsigned kinds; /* a bit for each EventKind that is asked for, or 0 */
+    PathId cluster; /* or 0 */
+    char *source;   /* a sender's name, or NULL */
+    CurveOwner of;
+    GArray *paths; /* PathIds, in order */
+    bool daily;    /* rather than hourly */
 } Arguments;
 
 typedef struct ArgumentReader ArgumentReader;
@@ -41,7 +48,7 @@ typedef struct {
 extern const Parameter parameter_from, parameter_to, parameter_q, parameter_page, parameter_parent,
     parameter_run, parameter_kind, parameter_alert_kind, parameter_cluster, parameter_of,
     parameter_source;
-extern const Parameter parameter_pages, parameter_scope, parameter_step;
+extern const Parameter parameter_pages, parameter_scope, parameter_step, parameter_path;
 
 /* Fails with a 400 that names the parameter. Clear `arguments` either way. */
 bool arguments_read(Arguments *arguments, const Route *route, const ApiRequest *request,

@@ -2,6 +2,7 @@
 #include "api/sections.h"
 #include "daemon/history/sections.h"
 #include "daemon/history/support.h"
+#include "store/path_list.h"
 
 #define BUSIEST_SECTIONS 10
 
@@ -45,8 +46,6 @@ static void add_by_day(Call *call, const GArray *clusters, const GPtrArray *curv
 
 static bool list_cluster_curves(Call *call, GError **error)
 {
-    if (call->arguments.pages->len > 0)
-        return call_refuse(error, HTTP_BAD_REQUEST, "'page' needs of=sections");
     int64_t run;
     if (!runs_choose(call, &run, error))
         return false;
@@ -128,18 +127,75 @@ static bool list_section_curves(Call *call, GError **error)
     return true;
 }
 
+typedef struct {
+    GArray *slots;
+    GPtrArray *ids;
+    GPtrArray *labels;
+} ChosenPaths;
+
+static void add_label(const ListedPath *path, void *labels)
+{
+    GString *label = g_string_new(path->pages);
+    g_string_replace(label, " ", " > ", 0);
+    g_ptr_array_add(labels, g_string_free(label, false));
+}
+
+/* An id that is not tracked is passed over: the set can change between a list and its curves. */
+static bool choose_path(Store *store, PathId id, const ChosenPaths *chosen, GError **error)
+{
+    char text[PATH_ID_TEXT_SIZE];
+    int64_t slot;
+    if (!store_find_path_slot(store, id, &slot, error))
+        return false;
+    if (slot < 0 ||
+        g_ptr_array_find_with_equal_func(chosen->ids, path_id_format(id, text), g_str_equal, NULL))
+        return true;
+    g_array_append_vals(chosen->slots, &(size_t){(size_t)slot}, 1);
+    g_ptr_array_add(chosen->ids, g_strdup(text));
+    return store_list_paths(store, &(PathFilter){.id = &id, .limit = 1}, add_label, chosen->labels,
+                            error);
+}
+
+static bool list_path_curves(Call *call, GError **error)
+{
+    const Arguments *arguments = &call->arguments;
+    if (arguments->paths->len == 0)
+        return call_refuse(error, HTTP_BAD_REQUEST, "of=paths needs a 'path' for each curve");
+    g_autoptr(GArray) slots = g_array_new(false, false, sizeof(size_t));
+    g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
+    ChosenPaths chosen = {slots, ids, labels};
+    for (size_t i = 0; i < arguments->paths->len; i++)
+        if (!choose_path(call->store, g_array_index(arguments->paths, PathId, i), &chosen, error))
+            return false;
+    g_autoptr(GArray) points = store_load_path_histories(
+        call->store, (size_t *)slots->data, slots->len, arguments->first_day,
+        MIN(arguments->last_day, call->today), error);
+    for (size_t i = 0; points && i < points->len; i++)
+        add_point(call, ids->pdata[i % ids->len], labels->pdata[i % ids->len],
+                  &g_array_index(points, DaySupport, i));
+    return points != NULL;
+}
+
 static bool list_curves(Call *call, GError **error)
 {
-    return call->arguments.of_sections ? list_section_curves(call, error)
-                                       : list_cluster_curves(call, error);
+    CurveOwner owner = call->arguments.of;
+    if (call->arguments.pages->len > 0 && owner != OF_SECTIONS)
+        return call_refuse(error, HTTP_BAD_REQUEST, "'page' needs of=sections");
+    if (call->arguments.paths->len > 0 && owner != OF_PATHS)
+        return call_refuse(error, HTTP_BAD_REQUEST, "'path' needs of=paths");
+    return owner == OF_SECTIONS ? list_section_curves(call, error)
+           : owner == OF_PATHS  ? list_path_curves(call, error)
+                                : list_cluster_curves(call, error);
 }
 
 const Route route_history = {
     .method = "GET",
     .path = "/v1/history",
-    .summary = "The daily curves of a run's clusters or of sections, oldest day first.",
+    .summary = "The daily curves of a run's clusters, of sections or of paths, oldest day first.",
     .shape = SHAPE_SERIES,
-    .parameters = {&parameter_of, &parameter_from, &parameter_to, &parameter_run, &parameter_pages},
+    .parameters = {&parameter_of, &parameter_from, &parameter_to, &parameter_run, &parameter_pages,
+                   &parameter_path},
     .columns = history_columns,
     .handle = list_curves,
 };

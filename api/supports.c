@@ -52,7 +52,7 @@ static bool list_path_history(Call *call, GError **error)
     if (!find_days(call, &first, &last, error))
         return false;
     g_autoptr(GArray) supports =
-        store_load_path_history(call->store, (size_t)slot, first, last, error);
+        store_load_path_histories(call->store, &(size_t){(size_t)slot}, 1, first, last, error);
     if (supports)
         supports_add_rows(call, supports);
     return supports != NULL;

@@ -201,19 +201,25 @@ static uint32_t *load_counts(Store *store, Day day, size_t slots, GError **error
                                                                     : NULL;
 }
 
-GArray *store_load_path_history(Store *store, size_t slot, Day first, Day last, GError **error)
+GArray *store_load_path_histories(Store *store, const size_t *slots, size_t count, Day first,
+                                  Day last, GError **error)
 {
     g_autoptr(GArray) days = store_load_observed_days(store, first, last, error);
     if (!days)
         return NULL;
+    size_t needed = 0;
+    for (size_t i = 0; i < count; i++)
+        needed = MAX(needed, slots[i] + 1);
     g_autoptr(GArray) supports = g_array_new(FALSE, FALSE, sizeof(DaySupport));
-    for (guint i = 0; i < days->len; i++) {
-        const DayTotals *totals = &g_array_index(days, DayTotals, i);
-        g_autofree uint32_t *counts = load_counts(store, totals->day, slot + 1, error);
+    for (guint day = 0; day < days->len && count > 0; day++) {
+        const DayTotals *totals = &g_array_index(days, DayTotals, day);
+        g_autofree uint32_t *counts = load_counts(store, totals->day, needed, error);
         if (!counts)
             return NULL;
-        DaySupport support = {totals->day, counts[slot], (uint32_t)totals->sessions};
-        g_array_append_val(supports, support);
+        for (size_t i = 0; i < count; i++) {
+            DaySupport support = {totals->day, counts[slots[i]], (uint32_t)totals->sessions};
+            g_array_append_val(supports, support);
+        }
     }
     return g_steal_pointer(&supports);
 }

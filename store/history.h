@@ -41,9 +41,10 @@ typedef struct {
     uint32_t group_size;
 } DaySupport;
 
-/* The DaySupports of the path at `slot` (its index in the PathSet) on each day with sessions from
- * `first` to `last`, oldest first. */
-GArray *store_load_path_history(Store *store, size_t slot, Day first, Day last, GError **error);
+/* For each day with sessions from `first` to `last`, oldest first, `count` DaySupports: those of
+ * the paths at `slots` (indexes into the PathSet). Many paths cost little more than one. */
+GArray *store_load_path_histories(Store *store, const size_t *slots, size_t count, Day first,
+                                  Day last, GError **error);
 
 /* Every tracked path's counts on the days with sessions from `first` to `last`. */
 History *store_load_history(Store *store, Day first, Day last, GError **error);

@@ -72,6 +72,24 @@ def test_too_few_periods_are_named_in_the_reason(db, method, period, days):
     assert period in db.items("/v1/runs")[0]["reason"]
 
 
+def test_history_gives_many_paths_the_curves_that_each_has_alone(db, planted):
+    assert db.run("import", str(planted(seed=2, days=30, sessions=300))).returncode == 0
+    paths = [path for order in ("-depth", "-sessions")
+             for path in db.get(f"/v1/paths?limit=3&sort={order}")["items"]]
+    assert max(path["depth"] for path in paths) > 1
+    ids = [path["id"] for path in paths]
+    asked = "".join(f"&path={each}" for each in [*ids, ids[0], "0123456789abcdef"])
+    days = "from=2026-01-08&to=2026-01-20"
+    rows = db.items(f"/v1/history?of=paths&{days}{asked}")
+    assert [row["id"] for row in rows] == ids * 13
+    for path in paths:
+        alone = db.items(f"/v1/paths/{path['id']}/history?{days}")
+        assert [(row["label"], row["day"], row["sessions"], row["support"])
+                for row in rows if row["id"] == path["id"]] == [
+            (path["path"], row["day"], row["sessions"], row["support"]) for row in alone]
+    assert db.items("/v1/history?of=paths&path=0123456789abcdef") == []
+
+
 def test_history_gives_each_clusters_curve_with_local_midnights(db):
     assert db.run("import", "-").returncode == 0 and db.items("/v1/history?of=clusters") == []
     import_site(db, range(30), lambda day: day, settings={"history.timezone": "Asia/Tokyo"})

@@ -199,6 +199,9 @@ def test_a_scan_has_a_limit_and_the_whole_site_has_none(db):
     ("/v1/traffic?step=week", "'step' must be hour or day"),
     ("/v1/traffic?from=2026-02-01&to=2026-01-01", "'from' is later than 'to'"),
     ("/v1/sections?to=soon", "'to' must be"),
+    ("/v1/history?path=0123456789abcdef", "'path' needs of=paths"),
+    ("/v1/history?of=paths", "needs a 'path'"),
+    ("/v1/history?of=paths&path=/a", "'path' must be a path's id"),
     ("/v1/history?page=/a", "'page' needs of=sections")])
 def test_a_bad_request_names_its_parameter(db, url, cause):
     db.import_lines([log_line()])
