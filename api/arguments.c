@@ -176,12 +176,13 @@ static bool read_source(ArgumentReader *reader, const char *text)
 
 static const Parameter list_parameters[] = {
     {"limit", "The most rows to give.", "a whole number from 1 to " G_STRINGIFY(LIST_MAX_LIMIT),
-     .read = read_limit},
+     .maximum = LIST_MAX_LIMIT, .read = read_limit},
     {"cursor", "Where to go on from.", "the \"next\" of an earlier answer", .read = read_cursor},
     {"sort", "The column to order by.",
      "the name of a column of numbers, text or days, with \"-\" before it for largest first",
-     .read = read_sort},
-    {"format", "How to write the rows.", "json or csv", .read = read_format},
+     .names_column = true, .read = read_sort},
+    {"format", "How to write the rows.", "json or csv",
+     .values = (const char *const[]){"json", "csv", NULL}, .read = read_format},
 };
 
 const Parameter parameter_from = {"from", "The start of the range.", PERIOD_SPELLINGS,
@@ -215,6 +216,7 @@ const Parameter parameter_parent = {
     .read = read_parent,
 };
 const Parameter parameter_of = {"of", "Whose curves to give.", "clusters, sections or paths",
+                                .values = (const char *const[]){"clusters", "sections", NULL},
                                 .read = read_of};
 const Parameter parameter_path = {
     .name = "path",
@@ -224,6 +226,7 @@ const Parameter parameter_path = {
     .read = read_path,
 };
 const Parameter parameter_step = {"step", "The time that a row covers.", "hour or day",
+                                  .values = (const char *const[]){"hour", "day", NULL},
                                   .read = read_step};
 const Parameter parameter_run = {"run", "The clustering run to read.", "a run's id, or latest",
                                  .read = read_run};
@@ -232,6 +235,7 @@ const Parameter parameter_kind = {
     .description = "A kind of event to give.",
     .expected = "born, died, split, merged, grew, shrank, surged or dropped",
     .repeats = true,
+    .values = event_kind_names,
     .read = read_kind,
 };
 const Parameter parameter_alert_kind = {
@@ -239,6 +243,7 @@ const Parameter parameter_alert_kind = {
     .description = "A kind of alert to give.",
     .expected = "dropped, errors, recovered or source_silent",
     .repeats = true,
+    .values = alert_kind_names,
     .read = read_alert_kind,
 };
 const Parameter parameter_cluster = {"cluster", "The cluster to tell of.", "a cluster's id",
@@ -270,6 +275,12 @@ static AcceptedSet accepted_by(const Route *route)
     for (size_t i = 0; route_is_list(route) && i < G_N_ELEMENTS(list_parameters); i++)
         set.entries[set.count++].parameter = &list_parameters[i];
     return set;
+}
+
+const Parameter *arguments_parameter(const Route *route, size_t index)
+{
+    AcceptedSet set = accepted_by(route);
+    return index < set.count ? set.entries[index].parameter : NULL;
 }
 
 static bool refuse_unknown(const AcceptedSet *set, const char *name, GError **error)

@@ -41,7 +41,10 @@ typedef struct {
     const char *expected; /* completes "it must be ..." */
     bool required;
     bool repeats;
-    bool may_be_empty; /* otherwise an empty value is as good as none, as forms send them */
+    bool may_be_empty;         /* otherwise an empty value is as good as none, as forms send them */
+    const char *const *values; /* when it is one of a few words; ends with NULL */
+    int maximum;               /* when it is a whole number from 1 */
+    bool names_column;
     bool (*read)(ArgumentReader *reader, const char *text);
 } Parameter;
 
@@ -49,6 +52,9 @@ extern const Parameter parameter_from, parameter_to, parameter_q, parameter_page
     parameter_run, parameter_kind, parameter_alert_kind, parameter_cluster, parameter_of,
     parameter_source;
 extern const Parameter parameter_pages, parameter_scope, parameter_step, parameter_path;
+
+/* The parameter at `index` among all that the route takes, or NULL past the last. */
+const Parameter *arguments_parameter(const Route *route, size_t index);
 
 /* Fails with a 400 that names the parameter. Clear `arguments` either way. */
 bool arguments_read(Arguments *arguments, const Route *route, const ApiRequest *request,

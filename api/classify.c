@@ -8,12 +8,24 @@
 #include "daemon/history/support.h"
 #include "store/models.h"
 
+static const Column prediction_columns[] = {
+    {"class", COLUMN_TEXT, "The likeliest class.", .nullable = true},
+    {"probabilities", COLUMN_OBJECT, "By class.", .nullable = true,
+     .element = &(const Column){.type = COLUMN_REAL}},
+    {"model", COLUMN_TEXT, "The model that answered.", .nullable = true},
+    {"beats_floor", COLUMN_BOOLEAN, "Whether it does better than the commonest class."},
+    {"verdict", COLUMN_TEXT, "That comparison in words.", .nullable = true},
+    {"reason", COLUMN_TEXT, "Why there is no class, or null.", .nullable = true},
+    {0},
+};
+
 static const Column answer_columns[] = {
-    {"targets", COLUMN_OBJECT,
-     "By target: class, probabilities, model, beats_floor and verdict, or a reason."},
-    {"cluster", COLUMN_PATH_ID, "The cluster that the session follows, or null."},
-    {"label", COLUMN_TEXT, "That cluster's label, or null."},
-    {"pages", COLUMN_ARRAY, "The session's page views, as the history names them."},
+    {"targets", COLUMN_OBJECT, "The prediction for each target, by its name.",
+     .element = &(const Column){.type = COLUMN_OBJECT, .members = prediction_columns}},
+    {"cluster", COLUMN_PATH_ID, "The cluster that the session follows, or null.", .nullable = true},
+    {"label", COLUMN_TEXT, "That cluster's label, or null.", .nullable = true},
+    {"pages", COLUMN_ARRAY, "The session's page views, as the history names them.",
+     .element = &column_any_text},
     {"declared", COLUMN_BOOLEAN, "Whether its agent, or bots.agents, declares a robot."},
     {0},
 };

@@ -5,12 +5,13 @@
 static const Column cluster_columns[] = {
     {"id", COLUMN_PATH_ID, "What the routes of one cluster take."},
     {"label", COLUMN_TEXT, "A name, made from its paths."},
-    {"shape", COLUMN_TEXT, "Its curve in words, or null."},
+    {"shape", COLUMN_TEXT, "Its curve in words, or null.", .nullable = true},
     {"size", COLUMN_INTEGER, "The paths in it."},
     {"sessions", COLUMN_INTEGER, "Sessions of the window that support one of them, each once."},
     {"subtrees", COLUMN_INTEGER, "Its cluster subtrees."},
     {"first_seen", COLUMN_DAY, "The day of the earliest run that has it."},
-    {"bot_share", COLUMN_REAL, "The share of its sessions that look automated; null if unknown."},
+    {"bot_share", COLUMN_REAL, "The share of its sessions that look automated; null if unknown.",
+     .nullable = true},
     {"automated", COLUMN_BOOLEAN, "Whether that share is above a half."},
     {"run", COLUMN_SERIAL, "The run that this row is from."},
     {0},
@@ -149,7 +150,8 @@ static const Column subtree_columns[] = {
     {"size", COLUMN_INTEGER, "The cluster's paths in the subtree."},
     {"nodes", COLUMN_INTEGER, "Its paths, with those in between that are not the cluster's."},
     {"intra_similarity", COLUMN_REAL, "Size over nodes: at least the run's beta."},
-    {"members", COLUMN_ARRAY, "The ids of the cluster's paths in it, the root first."},
+    {"members", COLUMN_ARRAY, "The ids of the cluster's paths in it, the root first.",
+     .element = &(const Column){.type = COLUMN_PATH_ID}},
     {0},
 };
 

@@ -4,9 +4,10 @@
 static const Column event_columns[] = {
     {"time", COLUMN_TIME, "The start of its day."},
     {"day", COLUMN_DAY, "The day of the run that noticed it."},
-    {"kind", COLUMN_TEXT, "One of born, died, split, merged, grew, shrank, surged and dropped."},
+    {"kind", COLUMN_TEXT, "What happened.", .values = event_kind_names},
     {"cluster", COLUMN_PATH_ID, "The cluster that it happened to."},
-    {"related", COLUMN_PATH_ID, "The cluster that it split from or took in; otherwise null."},
+    {"related", COLUMN_PATH_ID, "The cluster that it split from or took in; otherwise null.",
+     .nullable = true},
     {"title", COLUMN_TEXT, "What happened, in a few words."},
     {"text", COLUMN_TEXT, "The same as a sentence with figures."},
     {"tags", COLUMN_TEXT, "Its kind and its cluster, with a comma between them."},

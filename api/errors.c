@@ -10,7 +10,8 @@ static const Column error_columns[] = {
     {"sessions", COLUMN_INTEGER, "The sessions that met it, without robots."},
     {"first_seen", COLUMN_DAY, "Its first day in the range."},
     {"last_seen", COLUMN_DAY, "Its last day in the range."},
-    {"top_referrer", COLUMN_TEXT, "The address that referred most of those hits, or null."},
+    {"top_referrer", COLUMN_TEXT, "The address that referred most of those hits, or null.",
+     .nullable = true},
     {"internal", COLUMN_BOOLEAN, "Whether that address is on the site itself."},
     {0},
 };

@@ -9,24 +9,25 @@ static const Column funnel_columns[] = {
     {"step", COLUMN_INTEGER, "Its place in the funnel, from 1."},
     {"page", COLUMN_TEXT, "Its page, glob or section."},
     {"sessions", COLUMN_INTEGER, "The sessions that took every step up to it, in order."},
-    {"conversion", COLUMN_REAL, "Their share of the first step's."},
+    {"conversion", COLUMN_REAL, "Their share of the first step's.", .nullable = true},
     {"lost", COLUMN_INTEGER, "The sessions that took the step before and not this one."},
     {0},
 };
 
-static const Column transition_columns[] = {
-    {"direction", COLUMN_TEXT, "One of entry, previous, next and exit."},
-    {"page", COLUMN_TEXT, "The page before or after, or the one at which they entered or left."},
-    {"sessions", COLUMN_INTEGER, "The sessions that did so, each once."},
-    {"share", COLUMN_REAL, "Their share of the sessions that saw the page in question."},
-    {0},
-};
-
-static const char *const direction_names[DIRECTION_COUNT] = {
+static const char *const direction_names[DIRECTION_COUNT + 1] = {
     [DIRECTION_ENTRY] = "entry",
     [DIRECTION_PREVIOUS] = "previous",
     [DIRECTION_NEXT] = "next",
     [DIRECTION_EXIT] = "exit",
+};
+
+static const Column transition_columns[] = {
+    {"direction", COLUMN_TEXT, "How the page relates to the one in question.",
+     .values = direction_names},
+    {"page", COLUMN_TEXT, "The page before or after, or the one at which they entered or left."},
+    {"sessions", COLUMN_INTEGER, "The sessions that did so, each once."},
+    {"share", COLUMN_REAL, "Their share of the sessions that saw the page in question."},
+    {0},
 };
 
 typedef void DayVisitor(const Sequences *day, void *context);

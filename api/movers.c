@@ -8,9 +8,12 @@
 /* The days ahead of the two periods that help to tell how noisy each series is. */
 #define EARLIER_DAYS 21
 
+static const char *const kind_names[SUBJECT_KIND_COUNT + 1] = {
+    [SUBJECT_SECTION] = "section", [SUBJECT_PAGE] = "page", [SUBJECT_PATH] = "path"};
+
 static const Column mover_columns[] = {
     {"path", COLUMN_TEXT, "A section, a page, or a path's pages joined by \" > \"."},
-    {"kind", COLUMN_TEXT, "One of section, page and path."},
+    {"kind", COLUMN_TEXT, "What moved.", .values = kind_names},
     {"before", COLUMN_REAL, "Its sessions a day in the period before."},
     {"after", COLUMN_REAL, "Its sessions a day in the period."},
     {"share_before", COLUMN_REAL, "Its share of all sessions in the period before."},
@@ -25,9 +28,6 @@ static const Column mover_columns[] = {
     {"previous_last_day", COLUMN_DAY, "Its last day."},
     {0},
 };
-
-static const char *const kind_names[SUBJECT_KIND_COUNT] = {
-    [SUBJECT_SECTION] = "section", [SUBJECT_PAGE] = "page", [SUBJECT_PATH] = "path"};
 
 static const char *status_of(const Mover *mover)
 {

@@ -6,12 +6,13 @@ const Column path_columns[] = {
     {"id", COLUMN_PATH_ID, "A hash of the pages: the same in every database."},
     {"path", COLUMN_PATH, "The pages, joined by \" > \"."},
     {"pages", COLUMN_PAGES, "The pages, first to last."},
-    {"parent", COLUMN_PATH_ID, "The path without its last page; null for a one-page path."},
+    {"parent", COLUMN_PATH_ID, "The path without its last page; null for a one-page path.",
+     .nullable = true},
     {"depth", COLUMN_INTEGER, "The number of pages."},
     {"starts", COLUMN_INTEGER, "Sessions of the window whose own tree has this path."},
     {"sessions", COLUMN_INTEGER, "Sessions of the window that saw the pages in this order."},
     {"degree_of_dynamic", COLUMN_REAL, "The share of days on which its support changed."},
-    {"cluster", COLUMN_PATH_ID, "The cluster that it is in, or null."},
+    {"cluster", COLUMN_PATH_ID, "The cluster that it is in, or null.", .nullable = true},
     {0},
 };
 

@@ -11,6 +11,8 @@
 #define REAL_DIGITS 12
 #define REPLACEMENT_CHARACTER 0xFFFD
 
+const Column column_any_text = {.type = COLUMN_TEXT};
+
 size_t columns_count(const Column *columns)
 {
     size_t count = 0;

@@ -30,12 +30,23 @@ typedef enum {
     COLUMN_OBJECT,
 } ColumnType;
 
-/* A table of columns ends with one that has no name. */
-typedef struct {
+/* Most rows of a table of columns stop after the description. */
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+
+/* A table of columns ends with one that has no name. What follows the description is a promise
+ * that /openapi.json makes to clients. */
+typedef struct Column Column;
+struct Column {
     const char *name;
     ColumnType type;
     const char *description;
-} Column;
+    bool nullable;
+    const char *const *values; /* all that a text can be, ending with NULL */
+    const Column *members;     /* the table of an object, or of each object in an array */
+    const Column *element;     /* otherwise, what each value in the array or object is like */
+};
+
+extern const Column column_any_text;
 
 /* A row is an array with a cell per column. It borrows what it points to. */
 typedef struct {

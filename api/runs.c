@@ -1,6 +1,6 @@
 #include "api/runs.h"
 
-static const Column run_columns[] = {
+const Column run_columns[] = {
     {"id", COLUMN_SERIAL, "Never used for another run."},
     {"day", COLUMN_DAY, "As of: the last day of its window."},
     {"first_day", COLUMN_DAY, "The first day of its window."},
@@ -15,14 +15,19 @@ static const Column run_columns[] = {
     {"clusters", COLUMN_INTEGER, "The clusters that it found."},
     {"members", COLUMN_INTEGER, "The paths that are in a cluster."},
     {"subtrees", COLUMN_INTEGER, "The cluster subtrees that it found."},
-    {"h_avg", COLUMN_REAL, "The mean similarity within clusters; null without a cluster."},
-    {"h_min", COLUMN_REAL, "The lowest similarity within a cluster; null without a cluster."},
-    {"s_avg", COLUMN_REAL, "The mean similarity between clusters; null with fewer than two."},
-    {"s_max", COLUMN_REAL, "The highest similarity between clusters; null with fewer than two."},
+    {"h_avg", COLUMN_REAL, "The mean similarity within clusters; null without a cluster.",
+     .nullable = true},
+    {"h_min", COLUMN_REAL, "The lowest similarity within a cluster; null without a cluster.",
+     .nullable = true},
+    {"s_avg", COLUMN_REAL, "The mean similarity between clusters; null with fewer than two.",
+     .nullable = true},
+    {"s_max", COLUMN_REAL, "The highest similarity between clusters; null with fewer than two.",
+     .nullable = true},
     {"quality_sampled", COLUMN_BOOLEAN, "Whether those four come from a sample of the members."},
-    {"drift", COLUMN_REAL, "How much the clusters changed, 0 to 1; null with no earlier run."},
+    {"drift", COLUMN_REAL, "How much the clusters changed, 0 to 1; null with no earlier run.",
+     .nullable = true},
     {"replay", COLUMN_BOOLEAN, "Whether it was made when a later day had already finished."},
-    {"reason", COLUMN_TEXT, "Why it found no cluster, or null."},
+    {"reason", COLUMN_TEXT, "Why it found no cluster, or null.", .nullable = true},
     {"started_at", COLUMN_TIME, "When it began."},
     {"load_seconds", COLUMN_REAL, "The time spent reading the history."},
     {"cluster_seconds", COLUMN_REAL, "The time spent clustering."},

@@ -5,6 +5,8 @@
 #include "daemon/history/cluster_paths.h"
 #include "store/runs.h"
 
+extern const Column run_columns[];
+
 /* The id of the run that the call asks for, which is 0 before the first. A 404 if it names a run
  * that does not exist. */
 bool runs_choose(const Call *call, int64_t *id, GError **error);

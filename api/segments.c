@@ -9,9 +9,11 @@
 #define MAX_PASSES 16
 
 static const Column segment_columns[] = {
-    {"cluster", COLUMN_PATH_ID, "The cluster that they follow in the period, or null."},
+    {"cluster", COLUMN_PATH_ID, "The cluster that they follow in the period, or null.",
+     .nullable = true},
     {"label", COLUMN_TEXT, "Its label, or \"(no cluster)\" or \"(not seen)\"."},
-    {"previous_cluster", COLUMN_PATH_ID, "The one that they followed in the period before."},
+    {"previous_cluster", COLUMN_PATH_ID, "The one that they followed in the period before.",
+     .nullable = true},
     {"previous_label", COLUMN_TEXT, "Its label, or \"(no cluster)\" or \"(not seen)\"."},
     {"movement", COLUMN_TEXT, "One of new, stayed, moved, joined, left and gone."},
     {"visitors", COLUMN_INTEGER, "How many they are."},

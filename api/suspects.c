@@ -3,12 +3,14 @@
 
 /* Suspects are stored as objects that have these names. */
 static const Column suspect_columns[] = {
-    {"network", COLUMN_TEXT, "As bots.networks takes it; null for clients logged by name."},
+    {"network", COLUMN_TEXT, "As bots.networks takes it; null for clients logged by name.",
+     .nullable = true},
     {"agent", COLUMN_TEXT, "As bots.agents takes it."},
     {"sessions", COLUMN_INTEGER, "Its sessions in the window."},
     {"hits", COLUMN_INTEGER, "Their requests."},
     {"probability", COLUMN_REAL, "That a session of it is a robot's, on average."},
-    {"reasons", COLUMN_ARRAY, "What sets it apart from the site's people, in words."},
+    {"reasons", COLUMN_ARRAY, "What sets it apart from the site's people, in words.",
+     .element = &column_any_text},
     {"first_seen", COLUMN_TEXT, "The day of its first session in the window."},
     {"last_seen", COLUMN_TEXT, "The day of its last."},
     {"network_sessions", COLUMN_INTEGER, "The network's undeclared sessions, with any agent."},
