@@ -1,0 +1,5 @@
+import { heading } from "../lib/widgets.js";
+
+export function clustersView() {
+  return [heading("Clusters")];
+}

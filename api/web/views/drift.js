@@ -1,0 +1,5 @@
+import { heading } from "../lib/widgets.js";
+
+export function driftView() {
+  return [heading("Drift")];
+}
