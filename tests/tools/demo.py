@@ -15,13 +15,24 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TextIO
 
-from inputs import GENERATOR
+from sample_site import DAYS, log_lines
 
-DAYS = 60
 USUAL_PORT = 8470
 LINES_PER_SECOND = 2
 STAMP = re.compile(r"\[(.*?) \+0000\]")
 STAMP_FORMAT = "%d/%b/%Y:%H:%M:%S"
+SETTINGS = """\
+[history]
+timezone = UTC
+
+[classify]
+goal = */download
+max_sessions = 10000
+
+[watch shop]
+pages = /shop/*
+over = 1d
+"""
 TOUR = {
     "/v1/status": "lines read so far; ask again, and there are more",
     "/v1/days?format=csv": "hits and sessions by day",
@@ -34,16 +45,7 @@ TOUR = {
 
 def write_history(log: Path, sessions: int) -> deque[str]:
     """Writes the days up to now, and returns the last lines as material for live visits."""
-    now = dt.datetime.now(dt.timezone.utc)
-    today, this_second = now.strftime("%d/%b/%Y"), now.strftime(STAMP_FORMAT)
-    command = [sys.executable, str(GENERATOR), f"--days={DAYS}", f"--sessions={sessions}",
-               f"--start={now.date() - dt.timedelta(DAYS - 1)}"]
-    lines = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
-
-    def is_past(line: str) -> bool:
-        return f"[{today}" not in line or STAMP.findall(line)[0] <= this_second
-
-    past = list(filter(is_past, lines.splitlines(keepends=True)))
+    past = list(log_lines(dt.datetime.now(dt.timezone.utc), sessions))
     log.write_text("".join(past))
     return deque(past, maxlen=20000)
 
@@ -68,7 +70,8 @@ def relay_messages(messages: TextIO) -> None:
         elif "caught up" in message:
             commands = {f"curl '{url}{route}'": what for route, what in TOUR.items()}
             width = max(map(len, commands))
-            print("\nTry these in another terminal. Clusters and models take a few seconds more.\n")
+            print(f"\nThe dashboard is at {url}/\n")
+            print("Clusters and models take a few seconds more. The API has the same figures:\n")
             for command, what in commands.items():
                 print(f"  {command:{width}}  # {what}")
             print("\nCtrl-C stops the demo and removes its files.", flush=True)
@@ -87,7 +90,9 @@ def run_demo(folder: Path, arguments: argparse.Namespace) -> None:
     log = folder / "access.log"
     print(f"Writing {DAYS} days of a sample site to {log}", flush=True)
     material = write_history(log, arguments.sessions)
-    command = [arguments.binary, "serve", "--db", folder / "demo.db",
+    config = folder / "demo.conf"
+    config.write_text(SETTINGS)
+    command = [arguments.binary, "serve", "--db", folder / "demo.db", "--config", config,
                "--listen", arguments.listen or default_address(), log]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as daemon:
         relay = threading.Thread(target=relay_messages, args=[daemon.stderr])
