@@ -37,6 +37,7 @@ static const Route *const routes[] = {
     &route_classify,
     &route_suspects,
     &route_ingest,
+    &route_openapi,
 };
 
 /* Sets `key` to the segment that stands where the pattern has "{...}". */

@@ -82,3 +82,4 @@ extern const Route route_classify;
 extern const Route route_model_targets, route_models;
 extern const Route route_suspects;
 extern const Route route_ingest;
+extern const Route route_openapi;
