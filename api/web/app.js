@@ -12,7 +12,9 @@ import { pathsView } from "./views/paths.js";
 
 const REFRESH_MILLISECONDS = 15000;
 
-/** @type {{path: string, title: string, build: (place: import("./lib/place.js").Place) => import("./lib/dom.js").Child}[]} */
+/** @typedef {(place: import("./lib/place.js").Place) => import("./lib/dom.js").Child} View */
+
+/** @type {{path: string, title: string, build: View}[]} */
 const VIEWS = [
   { path: "", title: "Overview", build: overview },
   { path: "clusters", title: "Clusters", build: clustersView },
@@ -24,9 +26,17 @@ const VIEWS = [
 function show() {
   const place = currentPlace();
   const view = VIEWS.find(({ path }) => path === place.view);
-  byId("views").replaceChildren(...VIEWS.map((each) => html("a", { href: linkTo(each.path), "aria-current": each === view && "page" }, each.title)));
+  byId("views").replaceChildren(
+    ...VIEWS.map((each) =>
+      html("a", { href: linkTo(each.path), "aria-current": each === view && "page" }, each.title),
+    ),
+  );
   showRange();
-  byId("view").replaceChildren(...nodes([view ? view.build(place) : [heading("No such view"), emptyState("Choose one above.")]]));
+  byId("view").replaceChildren(
+    ...nodes([
+      view ? view.build(place) : [heading("No such view"), emptyState("Choose one above.")],
+    ]),
+  );
 }
 
 addEventListener("hashchange", ({ oldURL, newURL }) => {

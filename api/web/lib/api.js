@@ -37,21 +37,23 @@ let asking = null;
  * @param {boolean} wasWrong
  */
 function askForToken(wasWrong) {
-  asking = asking || new Promise((resolve) => {
-    const dialog = /** @type {HTMLDialogElement} */ (byId("token"));
-    const input = /** @type {HTMLInputElement} */ (byId("token-value"));
-    if (wasWrong) byId("token-note").textContent = "That token was refused. Try another.";
-    dialog.oncancel = (event) => event.preventDefault();
-    dialog.onsubmit = (event) => {
-      event.preventDefault();
-      sessionStorage.setItem(TOKEN_KEY, input.value.replace(/[^ -~]/g, "").trim());
-      input.value = "";
-      dialog.close();
-      asking = null;
-      resolve();
-    };
-    dialog.showModal();
-  });
+  asking =
+    asking ||
+    new Promise((resolve) => {
+      const dialog = /** @type {HTMLDialogElement} */ (byId("token"));
+      const input = /** @type {HTMLInputElement} */ (byId("token-value"));
+      if (wasWrong) byId("token-note").textContent = "That token was refused. Try another.";
+      dialog.oncancel = (event) => event.preventDefault();
+      dialog.onsubmit = (event) => {
+        event.preventDefault();
+        sessionStorage.setItem(TOKEN_KEY, input.value.replace(/[^ -~]/g, "").trim());
+        input.value = "";
+        dialog.close();
+        asking = null;
+        resolve();
+      };
+      dialog.showModal();
+    });
   return asking;
 }
 
@@ -61,8 +63,9 @@ function askForToken(wasWrong) {
  */
 async function request(url) {
   const token = sessionStorage.getItem(TOKEN_KEY);
-  const response = await fetch(url, { headers: token ? { Authorization: `Bearer ${token}` } : {} })
-    .catch(() => Promise.reject(new Error("The daemon does not answer.")));
+  const response = await fetch(url, {
+    headers: token ? { Authorization: `Bearer ${token}` } : {},
+  }).catch(() => Promise.reject(new Error("The daemon does not answer.")));
   if (response.status === 401) {
     if (token === sessionStorage.getItem(TOKEN_KEY)) await askForToken(Boolean(token));
     return request(url);
@@ -102,6 +105,8 @@ export async function getCsv(url) {
 
 /** @param {string} url */
 export function curlCommand(url) {
-  const header = sessionStorage.getItem(TOKEN_KEY) ? '-H "Authorization: Bearer $CLEOPATRA_TOKEN" ' : "";
+  const header = sessionStorage.getItem(TOKEN_KEY)
+    ? '-H "Authorization: Bearer $CLEOPATRA_TOKEN" '
+    : "";
   return `curl ${header}'${new URL(url, document.baseURI).href.replace(/'/g, "%27")}'`;
 }

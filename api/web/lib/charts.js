@@ -30,7 +30,12 @@ export function chart(description, config) {
       if (!old.canvas.isConnected && charts.delete(old)) old.destroy();
     }
     const { Chart } = /** @type {any} */ (window);
-    Object.assign(Chart.defaults, { color: color("muted"), borderColor: color("line"), animation: false, maintainAspectRatio: false });
+    Object.assign(Chart.defaults, {
+      color: color("muted"),
+      borderColor: color("line"),
+      animation: false,
+      maintainAspectRatio: false,
+    });
     Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
     Object.assign(Chart.defaults.plugins.legend.labels, { boxWidth: 10, boxHeight: 10 });
     charts.add(new Chart(canvas, config));
@@ -41,7 +46,7 @@ export function chart(description, config) {
 /**
  * Days that no series has are drawn as gaps.
  * @param {string} description
- * @param {{label: string, rows: import("./api.js").Row[], column: string}[]} series Rows with a `day`.
+ * @param {{label: string, rows: import("./api.js").Row[], column: string}[]} series By `day`.
  * @param {(value: number) => string} [format]
  */
 export function dayChart(description, series, format = count) {
@@ -59,7 +64,8 @@ export function dayChart(description, series, format = count) {
       data: days.map((day) => (values.has(day) ? values.get(day) : null)),
       borderColor: seriesColor(index),
       backgroundColor: seriesColor(index),
-      fill: index === 0 && series.length <= 2 && { target: "origin", above: `${seriesColor(index)}1f` },
+      fill: index === 0 &&
+        series.length <= 2 && { target: "origin", above: `${seriesColor(index)}1f` },
       borderWidth: 2,
       pointRadius: days.length < FEW_POINTS ? 3 : 0,
     };
@@ -71,11 +77,26 @@ export function dayChart(description, series, format = count) {
       interaction: { mode: "index", intersect: false },
       plugins: {
         legend: { display: series.length > 1, position: "bottom" },
-        tooltip: { callbacks: { label: (/** @type {any} */ item) => `${item.dataset.label}: ${format(item.raw)}` } },
+        tooltip: {
+          callbacks: {
+            label: (/** @type {any} */ item) => `${item.dataset.label}: ${format(item.raw)}`,
+          },
+        },
       },
       scales: {
-        x: { grid: { display: false }, ticks: { maxRotation: 0, autoSkipPadding: 28, callback: (/** @type {number} */ index) => shortDay(days[index]) } },
-        y: { beginAtZero: true, grid: { drawBorder: false }, ticks: { maxTicksLimit: 6, callback: format } },
+        x: {
+          grid: { display: false },
+          ticks: {
+            maxRotation: 0,
+            autoSkipPadding: 28,
+            callback: (/** @type {number} */ index) => shortDay(days[index]),
+          },
+        },
+        y: {
+          beginAtZero: true,
+          grid: { drawBorder: false },
+          ticks: { maxTicksLimit: 6, callback: format },
+        },
       },
     },
   });
@@ -88,7 +109,21 @@ export function dayChart(description, series, format = count) {
 export function sparkline(values) {
   const shown = values.length === 1 ? [values[0], values[0]] : values;
   const highest = Math.max(...shown) || 1;
-  const points = shown.map((value, index) => `${(100 * index / (shown.length - 1)).toFixed(2)},${(100 - 100 * value / highest).toFixed(1)}`).join(" ");
-  return svg("svg", { class: "sparkline", viewBox: "0 0 100 100", preserveAspectRatio: "none", "aria-hidden": "true" },
-    svg("polygon", { points: `0,100 ${points} 100,100` }), svg("polyline", { points }));
+  const step = 100 / (shown.length - 1);
+  const points = shown
+    .map((value, index) =>
+      [step * index, 100 - (100 * value) / highest].map((number) => number.toFixed(1)),
+    )
+    .join(" ");
+  return svg(
+    "svg",
+    {
+      class: "sparkline",
+      viewBox: "0 0 100 100",
+      preserveAspectRatio: "none",
+      "aria-hidden": "true",
+    },
+    svg("polygon", { points: `0,100 ${points} 100,100` }),
+    svg("polyline", { points }),
+  );
 }

@@ -2,7 +2,8 @@
 
 /** @typedef {Node | string | number | null | undefined | false} Part */
 /** @typedef {Part | Part[] | (Part | Part[])[]} Child */
-/** @typedef {Record<string, string | number | boolean | null | undefined | ((event: any) => void)>} Attributes */
+/** @typedef {(event: any) => void} Listener */
+/** @typedef {Record<string, Exclude<Part, Node> | boolean | Listener>} Attributes */
 
 /**
  * @template {Element} T
@@ -15,7 +16,8 @@ function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") node.addEventListener(name.slice("on".length), value);
     else if (value === true) node.setAttribute(name, "");
-    else if (value !== false && value !== null && value !== undefined) node.setAttribute(name, String(value));
+    else if (value !== false && value !== null && value !== undefined)
+      node.setAttribute(name, String(value));
   }
   node.append(...nodes(children));
   return node;
@@ -26,7 +28,10 @@ function fill(node, attributes, children) {
  * @returns {(Node | string)[]}
  */
 export function nodes(children) {
-  return children.flat(2).filter((part) => part || part === 0).map((part) => (part instanceof Node ? part : String(part)));
+  return children
+    .flat(2)
+    .filter((part) => part || part === 0)
+    .map((part) => (part instanceof Node ? part : String(part)));
 }
 
 /**

@@ -7,7 +7,9 @@ const DAY_MILLISECONDS = 86400000;
  * @param {number | null} value
  */
 export function count(value) {
-  return value === null ? "–" : value.toLocaleString("en", { maximumFractionDigits: Math.abs(value) < 10 ? 1 : 0 });
+  return value === null
+    ? "–"
+    : value.toLocaleString("en", { maximumFractionDigits: Math.abs(value) < 10 ? 1 : 0 });
 }
 
 /** @param {number} value */
@@ -30,7 +32,11 @@ export function counted(amount, noun) {
 
 /** @param {string} day YYYY-MM-DD */
 export function shortDay(day) {
-  return new Date(day).toLocaleDateString("en", { month: "short", day: "numeric", timeZone: "UTC" });
+  return new Date(day).toLocaleDateString("en", {
+    month: "short",
+    day: "numeric",
+    timeZone: "UTC",
+  });
 }
 
 /**
@@ -38,10 +44,24 @@ export function shortDay(day) {
  * @param {number} days
  */
 export function addDays(day, days) {
-  return new Date(Date.parse(day) + days * DAY_MILLISECONDS).toISOString().slice(0, "YYYY-MM-DD".length);
+  return new Date(Date.parse(day) + days * DAY_MILLISECONDS)
+    .toISOString()
+    .slice(0, "YYYY-MM-DD".length);
+}
+
+/**
+ * @param {string} first YYYY-MM-DD
+ * @param {string} last
+ */
+export function daysBetween(first, last) {
+  return (Date.parse(last) - Date.parse(first)) / DAY_MILLISECONDS;
 }
 
 /** @param {string} time RFC 3339; shown in the browser's zone. */
 export function moment(time) {
-  return new Date(time).toLocaleString("en", { dateStyle: "medium", timeStyle: "short", hourCycle: "h23" });
+  return new Date(time).toLocaleString("en", {
+    dateStyle: "medium",
+    timeStyle: "short",
+    hourCycle: "h23",
+  });
 }

@@ -54,18 +54,54 @@ function copyAsCurl(url, shown) {
 export function panel({ name, title, note, url, load, render, empty, wide, noCsv }) {
   const body = html("div", { class: "body" }, emptyState("Loading…"));
   const curl = html("code", { class: "curl", hidden: true });
-  const section = html("section", { class: wide ? "panel wide" : "panel", "data-name": name, "aria-label": title, "aria-busy": "true" },
-    html("header", {},
+  const section = html(
+    "section",
+    {
+      class: wide ? "panel wide" : "panel",
+      "data-name": name,
+      "aria-label": title,
+      "aria-busy": "true",
+    },
+    html(
+      "header",
+      {},
       html("div", {}, html("h2", {}, title), note && html("p", { class: "muted" }, note)),
-      !noCsv && html("button", { class: "quiet", "aria-label": `Download ${title} as CSV`, onclick: () => download(url, name).catch(fail) }, "CSV"),
-      html("button", { class: "quiet", "aria-label": `Copy ${title} as curl`, onclick: () => copyAsCurl(url, curl) }, "Copy as curl")),
-    curl, body);
+      !noCsv &&
+        html(
+          "button",
+          {
+            class: "quiet",
+            "aria-label": `Download ${title} as CSV`,
+            onclick: () => download(url, name).catch(fail),
+          },
+          "CSV",
+        ),
+      html(
+        "button",
+        {
+          class: "quiet",
+          "aria-label": `Copy ${title} as curl`,
+          onclick: () => copyAsCurl(url, curl),
+        },
+        "Copy as curl",
+      ),
+    ),
+    curl,
+    body,
+  );
   let shown = "";
 
   /** @param {Error} error */
   function fail(error) {
     shown = "";
-    body.replaceChildren(html("p", { class: "state bad", role: "alert" }, error.message, html("button", { onclick: reload }, "Try again")));
+    body.replaceChildren(
+      html(
+        "p",
+        { class: "state bad", role: "alert" },
+        error.message,
+        html("button", { onclick: reload }, "Try again"),
+      ),
+    );
   }
 
   async function reload() {

@@ -15,7 +15,12 @@ export function currentPlace() {
   const [view, id = ""] = path.split("/");
   const query = new URLSearchParams(rest.join("?"));
   // An id goes into the path of an API call, so it must not lead to another route.
-  return { view, id: id.replace(/[^\w-]/g, ""), query, range: { from: query.get("from"), to: query.get("to") } };
+  return {
+    view,
+    id: id.replace(/[^\w-]/g, ""),
+    query,
+    range: { from: query.get("from"), to: query.get("to") },
+  };
 }
 
 /**

@@ -12,12 +12,18 @@ const PRESET_DAYS = [7, 30, 90];
  */
 async function choosePreset(days) {
   const { window: dates } = await getObject(apiUrl("status")).catch(() => ({ window: null }));
-  if (dates) location.hash = linkHere({ from: addDays(dates.last_day, 1 - days), to: dates.last_day });
+  if (dates)
+    location.hash = linkHere({ from: addDays(dates.last_day, 1 - days), to: dates.last_day });
 }
 
 /** @param {"from" | "to"} end */
 function dateInput(end) {
-  const input = html("input", { type: "date", name: end, min: "1970-01-01", "aria-label": end === "from" ? "First day" : "Last day" });
+  const input = html("input", {
+    type: "date",
+    name: end,
+    min: "1970-01-01",
+    "aria-label": end === "from" ? "First day" : "Last day",
+  });
   input.addEventListener("change", () => {
     // A year that is still being typed is below the minimum.
     if (input.validity.valid) location.hash = linkHere({ [end]: input.value || null });
@@ -26,13 +32,22 @@ function dateInput(end) {
 }
 
 const inputs = { from: dateInput("from"), to: dateInput("to") };
-const presets = PRESET_DAYS.map((days) => html("button", { onclick: () => choosePreset(days) }, `${days} days`));
-const reset = html("button", { onclick: () => location.assign(linkHere({ from: null, to: null })) }, "Latest");
+const presets = PRESET_DAYS.map((days) =>
+  html("button", { onclick: () => choosePreset(days) }, `${days} days`),
+);
+const reset = html(
+  "button",
+  { onclick: () => location.assign(linkHere({ from: null, to: null })) },
+  "Latest",
+);
 byId("range").append(reset, ...presets, inputs.from, inputs.to);
 
 export function showRange() {
   const { from, to } = currentPlace().range;
-  for (const [input, day] of /** @type {const} */ ([[inputs.from, from], [inputs.to, to]])) {
+  for (const [input, day] of /** @type {const} */ ([
+    [inputs.from, from],
+    [inputs.to, to],
+  ])) {
     if (input.value !== (day || "")) input.value = day || "";
   }
   reset.setAttribute("aria-pressed", String(!from && !to));

@@ -9,9 +9,17 @@ import { linkTo } from "./place.js";
 
 /** @type {Record<string, string>} */
 const TONES = {
-  born: "good", grew: "good", surged: "good", recovered: "good",
-  split: "warn", merged: "warn", shrank: "warn", source_silent: "warn",
-  died: "bad", dropped: "bad", errors: "bad",
+  born: "good",
+  grew: "good",
+  surged: "good",
+  recovered: "good",
+  split: "warn",
+  merged: "warn",
+  shrank: "warn",
+  source_silent: "warn",
+  died: "bad",
+  dropped: "bad",
+  errors: "bad",
 };
 
 /**
@@ -21,7 +29,12 @@ const TONES = {
  */
 export function heading(title, subtitle) {
   document.title = `${title} · cleopatra`;
-  return html("div", {}, html("h1", {}, title), subtitle && html("p", { class: "muted" }, subtitle));
+  return html(
+    "div",
+    {},
+    html("h1", {}, title),
+    subtitle && html("p", { class: "muted" }, subtitle),
+  );
 }
 
 /**
@@ -29,9 +42,36 @@ export function heading(title, subtitle) {
  * @param {Row[]} rows
  */
 export function table(columns, rows) {
-  return html("div", { class: "scroll" }, html("table", {},
-    html("thead", {}, html("tr", {}, columns.map(({ title, number }) => html("th", { scope: "col", class: number && "number" }, title)))),
-    html("tbody", {}, rows.map((row) => html("tr", {}, columns.map(({ cell, number }) => html("td", { class: number && "number" }, cell(row))))))));
+  return html(
+    "div",
+    { class: "scroll" },
+    html(
+      "table",
+      {},
+      html(
+        "thead",
+        {},
+        html(
+          "tr",
+          {},
+          columns.map(({ title, number }) =>
+            html("th", { scope: "col", class: number && "number" }, title),
+          ),
+        ),
+      ),
+      html(
+        "tbody",
+        {},
+        rows.map((row) =>
+          html(
+            "tr",
+            {},
+            columns.map(({ cell, number }) => html("td", { class: number && "number" }, cell(row))),
+          ),
+        ),
+      ),
+    ),
+  );
 }
 
 /**
@@ -49,7 +89,13 @@ export function badge(text, tone = "muted") {
  * @param {Child} [remark]
  */
 export function tile(label, figure, remark) {
-  return html("div", { class: "tile" }, html("span", { class: "muted" }, label), html("strong", {}, figure), remark);
+  return html(
+    "div",
+    { class: "tile" },
+    html("span", { class: "muted" }, label),
+    html("strong", {}, figure),
+    remark,
+  );
 }
 
 /** @param {string} page A page or a glob. */
@@ -59,10 +105,24 @@ export function pageLink(page) {
 
 /** @param {Row[]} events Rows of /v1/drift or /v1/alerts. */
 export function eventList(events) {
-  return html("ul", { class: "events" }, events.map((event) => html("li", {},
-    html("div", {},
-      badge(event.kind.replace("_", " "), TONES[event.kind]),
-      event.cluster ? html("a", { href: linkTo(`clusters/${event.cluster}`) }, event.title) : html("span", {}, event.title),
-      html("time", { datetime: event.time }, event.cluster ? event.day : moment(event.time))),
-    html("p", { class: "muted" }, event.text))));
+  return html(
+    "ul",
+    { class: "events" },
+    events.map((event) =>
+      html(
+        "li",
+        {},
+        html(
+          "div",
+          {},
+          badge(event.kind.replace("_", " "), TONES[event.kind]),
+          event.cluster
+            ? html("a", { href: linkTo(`clusters/${event.cluster}`) }, event.title)
+            : html("span", {}, event.title),
+          html("time", { datetime: event.time }, event.cluster ? event.day : moment(event.time)),
+        ),
+        html("p", { class: "muted" }, event.text),
+      ),
+    ),
+  );
 }
