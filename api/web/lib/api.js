@@ -43,7 +43,7 @@ function askForToken(wasWrong) {
       const dialog = /** @type {HTMLDialogElement} */ (byId("token"));
       const input = /** @type {HTMLInputElement} */ (byId("token-value"));
       if (wasWrong) byId("token-note").textContent = "That token was refused. Try another.";
-      dialog.oncancel = (event) => event.preventDefault();
+      dialog.addEventListener("cancel", (event) => event.preventDefault());
       dialog.onsubmit = (event) => {
         event.preventDefault();
         sessionStorage.setItem(TOKEN_KEY, input.value.replace(/[^ -~]/g, "").trim());
