@@ -1,5 +1,96 @@
+// How the clusters came and went, and what they were on any earlier day.
+import { emptyState, panel } from "../lib/panel.js";
+import { currentPlace, linkHere } from "../lib/place.js";
 import { heading } from "../lib/widgets.js";
+import { cardsPanel } from "./clusters.js";
+import { clustersOf, comparableRuns, lastSeen } from "./clusters_data.js";
+import { paged } from "./clusters_paging.js";
+import { eventsPanel, eventsUrl, wholeDaysOfEvents } from "./drift_events.js";
+import { toLanes } from "./drift_lanes.js";
+import { drawTimeline } from "./drift_timeline.js";
 
-export function driftView() {
-  return [heading("Drift")];
+/** @typedef {import("../lib/api.js").Row} Row */
+/** @typedef {import("../lib/place.js").Place} Place */
+/** @typedef {import("./drift_lanes.js").Lane} Lane */
+
+const LANES_SHOWN = 20;
+const EVENTS_SHOWN = 8;
+const MOST_RUNS = 400;
+
+/**
+ * Clusters that have ended take their labels from the last run that had them.
+ * @param {Lane[]} lanes
+ * @param {Row[]} runs Newest first.
+ */
+function labelled(lanes, runs) {
+  /** @type {Record<string, Promise<Row[]>>} */
+  const fetched = {};
+  /** @type {typeof clustersOf} */
+  const once = (run) => (fetched[String(run)] = fetched[String(run)] || clustersOf(run));
+  return Promise.all(lanes.map(async (lane) => {
+    if (lane.label) return lane;
+    const end = lane.lives[lane.lives.length - 1].to;
+    const cluster = await lastSeen(lane.id, runs.filter(({ day }) => !end || day < end), once);
+    return { ...lane, label: cluster ? cluster.label : lane.id };
+  }));
+}
+
+/**
+ * @param {Place["range"]} range
+ * @param {import("./clusters_paging.js").Page} page
+ */
+async function loadTimeline(range, { start, end }) {
+  const [history, { events, knownAfter }] = await Promise.all([
+    comparableRuns({ to: range.to, limit: MOST_RUNS }),
+    wholeDaysOfEvents(range),
+  ]);
+  const runs = history.filter(({ day }) => day > knownAfter && day >= (range.from || ""));
+  if (!runs.length) return null;
+  const firstDay = runs[runs.length - 1].day;
+  const shown = events.filter(({ day }) => day >= firstDay && day <= runs[0].day);
+  const lanes = toLanes(shown, await clustersOf(runs[0].id), firstDay);
+  return { runs, total: lanes.length, lanes: await labelled(lanes.slice(start, end), history) };
+}
+
+/**
+ * @param {Place["range"]} range
+ * @param {(run: Row) => void} choose
+ */
+function timelinePanel(range, choose) {
+  return paged("lanes", LANES_SHOWN, (page) => panel({
+    name: "timeline", title: "Timeline", url: eventsUrl(range), wide: true,
+    note: "A lane for each cluster, the most recently changed first",
+    load: () => loadTimeline(range, page),
+    render(found) {
+      if (!found) return emptyState("There is no run on these days. Runs need a few finished days.");
+      if (!found.total) return emptyState("No run on these days found a cluster.");
+      const chosen = currentPlace().query.get("run");
+      return [drawTimeline(found.lanes, found.runs, chosen, choose), page.controls(found.total)];
+    },
+  }));
+}
+
+/**
+ * Only the cards change, so the slider keeps the focus.
+ * @param {Row} run
+ */
+function showDay(run) {
+  history.replaceState(null, "", linkHere({ run: run.id, cards: null }));
+  const cards = document.querySelector('[data-name="clusters"]');
+  if (cards) cards.replaceWith(statePanel(currentPlace()));
+}
+
+/** @param {Place} place */
+function statePanel({ query, range }) {
+  return cardsPanel("Clusters on that day", query.get("run"), range);
+}
+
+/** @param {Place} place */
+export function driftView(place) {
+  return [
+    heading("Drift", "When groups of paths began, split, merged and ended"),
+    timelinePanel(place.range, showDay),
+    statePanel(place),
+    eventsPanel(place.range, EVENTS_SHOWN),
+  ];
 }
