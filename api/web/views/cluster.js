@@ -30,7 +30,11 @@ const EVENTS_SHOWN = 10;
 
 /** @type {Record<string, string>} */
 const DIMENSIONS = {
-  referrer: "Referrer", entry: "First page", agent: "Browser", assets: "Assets", status: "Status",
+  referrer: "Referrer",
+  entry: "First page",
+  agent: "Browser",
+  assets: "Assets",
+  status: "Status",
 };
 
 /** @param {Subject} subject */
@@ -46,14 +50,21 @@ function title({ cluster, seenBy, ended, run }) {
 function curvePanel({ cluster: { id }, run, range }) {
   const url = apiUrl(`clusters/${id}/history`, { ...range, run });
   return panel({
-    name: "curve", title: "Curve", note: "Its share of each day's sessions", url, wide: true,
+    name: "curve",
+    title: "Curve",
+    note: "Its share of each day's sessions",
+    url,
+    wide: true,
     load: () => Promise.all([getObject(apiUrl(`clusters/${id}`, { run })), getRows(url)]),
     render: ([cluster, rows]) => [
-      html("div", { class: "tiles" },
+      html(
+        "div",
+        { class: "tiles" },
         tile("Paths", count(cluster.size)),
         tile("Sessions", count(cluster.sessions)),
         tile("Look automated", percent(cluster.bot_share)),
-        tile("First seen", shortDay(cluster.first_seen))),
+        tile("First seen", shortDay(cluster.first_seen)),
+      ),
       rows.length
         ? dayChart("Support by day", [{ label: "Support", rows, column: "support" }], percent)
         : emptyState("The run has none of these days."),
@@ -66,9 +77,8 @@ const MEMBER_COLUMNS = [
   { title: "Path", cell: ({ id, path }) => html("a", { href: linkTo(`paths/${id}`) }, path) },
   {
     title: "Curve",
-    cell: ({ curve }) => (curve.length
-      ? sparkline(curve.map((/** @type {Row} */ point) => point.support))
-      : "–"),
+    cell: ({ curve }) =>
+      curve.length ? sparkline(curve.map((/** @type {Row} */ point) => point.support)) : "–",
   },
   { title: "Sessions", number: true, cell: ({ sessions }) => count(sessions) },
 ];
@@ -78,17 +88,26 @@ function membersPanel({ cluster, seenBy, run, range }) {
   const route = `clusters/${cluster.id}/members`;
   const to = range.to || (range.from && range.from > seenBy.day ? null : seenBy.day);
   const from = range.from || (to && to < seenBy.first_day ? null : seenBy.first_day);
-  return paged("members", MEMBERS_SHOWN, ({ start, controls }) => panel({
-    name: "members", title: "Members", note: "Busiest first, each curve on its own scale",
-    url: apiUrl(route, { run }),
-    async load() {
-      const query = { run, limit: MEMBERS_SHOWN, cursor: start || null };
-      const members = await getRows(apiUrl(route, query));
-      const curves = apiUrl("history", { of: "paths", path: members.map(({ id }) => id), from, to });
-      return withCurves(members.length ? await getRows(curves) : [], members);
-    },
-    render: (members) => [table(MEMBER_COLUMNS, members), controls(cluster.size)],
-  }));
+  return paged("members", MEMBERS_SHOWN, ({ start, controls }) =>
+    panel({
+      name: "members",
+      title: "Members",
+      note: "Busiest first, each curve on its own scale",
+      url: apiUrl(route, { run }),
+      async load() {
+        const query = { run, limit: MEMBERS_SHOWN, cursor: start || null };
+        const members = await getRows(apiUrl(route, query));
+        const curves = apiUrl("history", {
+          of: "paths",
+          path: members.map(({ id }) => id),
+          from,
+          to,
+        });
+        return withCurves(members.length ? await getRows(curves) : [], members);
+      },
+      render: (members) => [table(MEMBER_COLUMNS, members), controls(cluster.size)],
+    }),
+  );
 }
 
 /**
@@ -96,22 +115,28 @@ function membersPanel({ cluster, seenBy, run, range }) {
  * @param {Row[]} factors Largest first.
  */
 function leadingCauses(factors) {
-  return Object.keys(DIMENSIONS).flatMap((name) => factors
-    .filter(({ dimension, change }) => dimension === name && change !== 0)
-    .slice(0, CAUSES_PER_DIMENSION));
+  return Object.keys(DIMENSIONS).flatMap((name) =>
+    factors
+      .filter(({ dimension, change }) => dimension === name && change !== 0)
+      .slice(0, CAUSES_PER_DIMENSION),
+  );
 }
 
 /** @type {import("../lib/widgets.js").Column[]} */
 const CAUSE_COLUMNS = [
   {
     title: "Sessions with",
-    cell: ({ dimension, value }) =>
-      [html("span", { class: "dimension muted" }, DIMENSIONS[dimension]), " ", value],
+    cell: ({ dimension, value }) => [
+      html("span", { class: "dimension muted" }, DIMENSIONS[dimension]),
+      " ",
+      value,
+    ],
   },
   { title: "Before", number: true, cell: ({ before }) => count(before) },
   { title: "After", number: true, cell: ({ after }) => count(after) },
   {
-    title: "Change", number: true,
+    title: "Change",
+    number: true,
     cell: ({ change }) => badge(signed(change), change > 0 ? "good" : "bad"),
   },
 ];
@@ -122,7 +147,9 @@ function causesPanel({ cluster, seenBy, run, range }) {
   const from = range.from || addDays(to, 1 - WEEK);
   const url = apiUrl("explain", { cluster: cluster.id, run, from, to });
   return panel({
-    name: "causes", title: "Causes", url,
+    name: "causes",
+    title: "Causes",
+    url,
     note: `Sessions a day, ${shortDay(from)} to ${shortDay(to)}, against as many days before`,
     load: async () => leadingCauses(await getRows(url)),
     empty: "There is no change to explain on these days.",
@@ -148,14 +175,23 @@ async function loadSubject({ id, query, range }) {
 export function clusterPage(place) {
   const interimTitle = heading("Cluster", html("a", { href: linkTo("clusters") }, "All clusters"));
   const standIn = panel({
-    name: "cluster", title: "Curve", url: apiUrl(`clusters/${place.id}`), wide: true, noCsv: true,
+    name: "cluster",
+    title: "Curve",
+    url: apiUrl(`clusters/${place.id}`),
+    wide: true,
+    noCsv: true,
     load: () => loadSubject(place),
     render(subject) {
       if (!subject) return emptyState("There is no such cluster.");
       const { cluster, run, range } = subject;
       interimTitle.replaceWith(title(subject));
-      standIn.replaceWith(curvePanel(subject), membersPanel(subject), causesPanel(subject),
-        eventsPanel({ ...range, cluster: cluster.id }, EVENTS_SHOWN), subtreesPanel(cluster, run));
+      standIn.replaceWith(
+        curvePanel(subject),
+        membersPanel(subject),
+        causesPanel(subject),
+        eventsPanel({ ...range, cluster: cluster.id }, EVENTS_SHOWN),
+        subtreesPanel(cluster, run),
+      );
       return null;
     },
   });

@@ -41,11 +41,17 @@ function grow({ root, path, pages, sessions }, members) {
  */
 function drawBranch({ page, member, children }) {
   const node = member
-    ? [html("a", { class: "name", href: linkTo(`paths/${member.id}`) }, page),
-      html("span", { class: "number muted" }, count(member.sessions))]
+    ? [
+        html("a", { class: "name", href: linkTo(`paths/${member.id}`) }, page),
+        html("span", { class: "number muted" }, count(member.sessions)),
+      ]
     : html("span", { class: "name muted" }, `${page} (not in the cluster)`);
-  return html("li", {}, html("div", {}, node),
-    children.length > 0 && html("ul", {}, children.map(drawBranch)));
+  return html(
+    "li",
+    {},
+    html("div", {}, node),
+    children.length > 0 && html("ul", {}, children.map(drawBranch)),
+  );
 }
 
 /**
@@ -62,8 +68,12 @@ function toTree(subtree, members) {
 
 /** @param {ReturnType<typeof toTree>} tree */
 function drawTree({ top, leftOut }) {
-  return html("div", { class: "subtree" }, html("ul", {}, drawBranch(top)),
-    leftOut > 0 && html("p", { class: "muted" }, `and ${counted(leftOut, "quieter path")}`));
+  return html(
+    "div",
+    { class: "subtree" },
+    html("ul", {}, drawBranch(top)),
+    leftOut > 0 && html("p", { class: "muted" }, `and ${counted(leftOut, "quieter path")}`),
+  );
 }
 
 /**
@@ -72,18 +82,24 @@ function drawTree({ top, leftOut }) {
  */
 export function subtreesPanel({ id, subtrees: total }, run) {
   const route = `clusters/${id}/subtrees`;
-  return paged("subtrees", TREES_SHOWN, ({ start, controls }) => panel({
-    name: "subtrees", title: "Subtrees", wide: true, url: apiUrl(route, { run }),
-    note: "Branches of the path tree that move as one, with their sessions",
-    async load() {
-      const [subtrees, members] = await Promise.all([
-        getRows(apiUrl(route, { run, limit: TREES_SHOWN, cursor: start || null })),
-        getRows(apiUrl(`clusters/${id}/members`, { run, limit: MEMBERS_FETCHED })),
-      ]);
-      return subtrees.map((subtree) => toTree(subtree, members));
-    },
-    render: (trees) => (total === 0
-      ? emptyState("Its paths are scattered: no branch belongs mostly to this cluster.")
-      : [html("div", { class: "subtrees" }, trees.map(drawTree)), controls(total)]),
-  }));
+  return paged("subtrees", TREES_SHOWN, ({ start, controls }) =>
+    panel({
+      name: "subtrees",
+      title: "Subtrees",
+      wide: true,
+      url: apiUrl(route, { run }),
+      note: "Branches of the path tree that move as one, with their sessions",
+      async load() {
+        const [subtrees, members] = await Promise.all([
+          getRows(apiUrl(route, { run, limit: TREES_SHOWN, cursor: start || null })),
+          getRows(apiUrl(`clusters/${id}/members`, { run, limit: MEMBERS_FETCHED })),
+        ]);
+        return subtrees.map((subtree) => toTree(subtree, members));
+      },
+      render: (trees) =>
+        total === 0
+          ? emptyState("Its paths are scattered: no branch belongs mostly to this cluster.")
+          : [html("div", { class: "subtrees" }, trees.map(drawTree)), controls(total)],
+    }),
+  );
 }

@@ -20,11 +20,18 @@ const CARDS_SHOWN = 24;
 function smallChart(curve) {
   if (!curve.length) return emptyState("The run has none of these days.");
   const supports = curve.map(({ support }) => support);
-  return html("div", {}, sparkline(supports),
-    html("p", { class: "axis muted" },
+  return html(
+    "div",
+    {},
+    sparkline(supports),
+    html(
+      "p",
+      { class: "axis muted" },
       html("span", {}, shortDay(curve[0].day)),
       html("span", {}, `peak ${percent(Math.max(...supports))}`),
-      html("span", {}, shortDay(curve[curve.length - 1].day))));
+      html("span", {}, shortDay(curve[curve.length - 1].day)),
+    ),
+  );
 }
 
 /**
@@ -32,12 +39,18 @@ function smallChart(curve) {
  * @param {string | null} run
  */
 function card({ id, label, shape, size, sessions, curve }, run) {
-  return html("li", {},
-    html("a", { class: "cluster-card", href: linkTo(`clusters/${id}`, { run }) },
+  return html(
+    "li",
+    {},
+    html(
+      "a",
+      { class: "cluster-card", href: linkTo(`clusters/${id}`, { run }) },
       html("h3", { title: label }, label),
       html("p", { class: "shape" }, shape),
       smallChart(curve),
-      html("p", { class: "muted" }, `${counted(size, "path")} · ${counted(sessions, "session")}`)));
+      html("p", { class: "muted" }, `${counted(size, "path")} · ${counted(sessions, "session")}`),
+    ),
+  );
 }
 
 /**
@@ -59,9 +72,13 @@ async function loadCards(chosen, range, { start, end }) {
 
 /** @param {Row} run */
 function summary({ day, clusters, members, paths }) {
-  return html("p", { class: "run-summary" }, html("strong", {}, `As of ${day}`),
+  return html(
+    "p",
+    { class: "run-summary" },
+    html("strong", {}, `As of ${day}`),
     `: ${counted(clusters, "cluster")} with ${counted(members, "path")}, `,
-    `of ${counted(paths, "path")} looked at.`);
+    `of ${counted(paths, "path")} looked at.`,
+  );
 }
 
 /**
@@ -70,23 +87,32 @@ function summary({ day, clusters, members, paths }) {
  * @param {Place["range"]} range
  */
 export function cardsPanel(title, run, range) {
-  return paged("cards", CARDS_SHOWN, (page) => panel({
-    name: "clusters", title, wide: true, url: apiUrl("clusters", { run }),
-    note: "Busiest first. Each curve is the cluster's share of the day's sessions.",
-    load: () => loadCards(run, range, page),
-    render(found) {
-      if (!found) return emptyState("There is no run yet. Clusters need a few finished days.");
-      if (found.run.reason) {
-        return emptyState(`The run of ${found.run.day} found no cluster: ${found.run.reason}`);
-      }
-      const linked = run || (range.to && found.run.id);
-      return [
-        summary(found.run),
-        html("ul", { class: "cluster-cards" }, found.clusters.map((each) => card(each, linked))),
-        page.controls(found.run.clusters),
-      ];
-    },
-  }));
+  return paged("cards", CARDS_SHOWN, (page) =>
+    panel({
+      name: "clusters",
+      title,
+      wide: true,
+      url: apiUrl("clusters", { run }),
+      note: "Busiest first. Each curve is the cluster's share of the day's sessions.",
+      load: () => loadCards(run, range, page),
+      render(found) {
+        if (!found) return emptyState("There is no run yet. Clusters need a few finished days.");
+        if (found.run.reason) {
+          return emptyState(`The run of ${found.run.day} found no cluster: ${found.run.reason}`);
+        }
+        const linked = run || (range.to && found.run.id);
+        return [
+          summary(found.run),
+          html(
+            "ul",
+            { class: "cluster-cards" },
+            found.clusters.map((each) => card(each, linked)),
+          ),
+          page.controls(found.run.clusters),
+        ];
+      },
+    }),
+  );
 }
 
 /** @param {Place} place */

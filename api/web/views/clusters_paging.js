@@ -19,7 +19,8 @@ import { currentPlace, linkHere } from "../lib/place.js";
  */
 export function paged(parameter, size, build) {
   const number = Math.max(1, parseInt(currentPlace().query.get(parameter) || "", 10) || 1);
-  const start = (number - 1) * size, end = start + size;
+  const start = (number - 1) * size,
+    end = start + size;
 
   /** @param {number} chosen */
   function turn(chosen) {
@@ -35,10 +36,13 @@ export function paged(parameter, size, build) {
     if (number === 1 && total <= size) return null;
     const previous = Math.min(number - 1, Math.ceil(total / size));
     const shown = start < total ? `${count(start + 1)}–${count(Math.min(end, total))}` : "None";
-    return html("div", { class: "page-turner" },
+    return html(
+      "div",
+      { class: "page-turner" },
       html("span", { class: "muted" }, `${shown} of ${count(total)}`),
       html("button", { disabled: number === 1, onclick: () => turn(previous) }, "Previous"),
-      html("button", { disabled: end >= total, onclick: () => turn(number + 1) }, "Next"));
+      html("button", { disabled: end >= total, onclick: () => turn(number + 1) }, "Next"),
+    );
   }
 
   const section = build({ start, end, controls });

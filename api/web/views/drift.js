@@ -27,12 +27,18 @@ function labelled(lanes, runs) {
   const fetched = {};
   /** @type {typeof clustersOf} */
   const once = (run) => (fetched[String(run)] = fetched[String(run)] || clustersOf(run));
-  return Promise.all(lanes.map(async (lane) => {
-    if (lane.label) return lane;
-    const end = lane.lives[lane.lives.length - 1].to;
-    const cluster = await lastSeen(lane.id, runs.filter(({ day }) => !end || day < end), once);
-    return { ...lane, label: cluster ? cluster.label : lane.id };
-  }));
+  return Promise.all(
+    lanes.map(async (lane) => {
+      if (lane.label) return lane;
+      const end = lane.lives[lane.lives.length - 1].to;
+      const cluster = await lastSeen(
+        lane.id,
+        runs.filter(({ day }) => !end || day < end),
+        once,
+      );
+      return { ...lane, label: cluster ? cluster.label : lane.id };
+    }),
+  );
 }
 
 /**
@@ -57,17 +63,22 @@ async function loadTimeline(range, { start, end }) {
  * @param {(run: Row) => void} choose
  */
 function timelinePanel(range, choose) {
-  return paged("lanes", LANES_SHOWN, (page) => panel({
-    name: "timeline", title: "Timeline", url: eventsUrl(range), wide: true,
-    note: "A lane for each cluster, the most recently changed first",
-    load: () => loadTimeline(range, page),
-    render(found) {
-      if (!found) return emptyState("There is no run on these days. Runs need a few finished days.");
-      if (!found.total) return emptyState("No run on these days found a cluster.");
-      const chosen = currentPlace().query.get("run");
-      return [drawTimeline(found.lanes, found.runs, chosen, choose), page.controls(found.total)];
-    },
-  }));
+  return paged("lanes", LANES_SHOWN, (page) =>
+    panel({
+      name: "timeline",
+      title: "Timeline",
+      url: eventsUrl(range),
+      wide: true,
+      note: "A lane for each cluster, the most recently changed first",
+      load: () => loadTimeline(range, page),
+      render(found) {
+        if (!found) return emptyState("These days have no run. It takes a few finished days.");
+        if (!found.total) return emptyState("No run on these days found a cluster.");
+        const chosen = currentPlace().query.get("run");
+        return [drawTimeline(found.lanes, found.runs, chosen, choose), page.controls(found.total)];
+      },
+    }),
+  );
 }
 
 /**

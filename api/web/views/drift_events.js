@@ -30,9 +30,15 @@ export async function wholeDaysOfEvents(query) {
  * @param {number} shown On each page.
  */
 export function eventsPanel(query, shown) {
-  return paged("events", shown, ({ start, end, controls }) => panel({
-    name: "events", title: "Events", note: "Newest first", url: eventsUrl(query), wide: true,
-    empty: "Nothing has happened on these days.",
-    render: (events) => [eventList(events.slice(start, end)), controls(events.length)],
-  }));
+  return paged("events", shown, ({ start, end, controls }) =>
+    panel({
+      name: "events",
+      title: "Events",
+      note: "Newest first",
+      url: eventsUrl(query),
+      wide: true,
+      empty: "Nothing has happened on these days.",
+      render: (events) => [eventList(events.slice(start, end)), controls(events.length)],
+    }),
+  );
 }

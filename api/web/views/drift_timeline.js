@@ -41,7 +41,12 @@ function daysBetween(first, day) {
  */
 function makeAxis(first, last) {
   const days = daysBetween(first, last);
-  return { first, last, days, x: (day) => `${days ? 100 * daysBetween(first, day) / days : 50}%` };
+  return {
+    first,
+    last,
+    days,
+    x: (day) => `${days ? (100 * daysBetween(first, day)) / days : 50}%`,
+  };
 }
 
 /** @param {number} lane Its index. */
@@ -52,18 +57,32 @@ function middleOf(lane) {
 /** @param {Axis} axis */
 function drawTicks({ first, days, x }) {
   const step = Math.ceil((days + 1) / MOST_TICKS);
-  const ticks = Array.from({ length: Math.floor(days / step) + 1 },
-    (_, index) => addDays(first, index * step));
-  return svg("g", { class: "ticks" }, ticks.map((day) => svg("g", {},
-    svg("line", { x1: x(day), x2: x(day), y1: ROW_HEIGHT, y2: "100%" }),
-    svg("text", { x: x(day), y: 0.7 * ROW_HEIGHT }, shortDay(day)))));
+  const ticks = Array.from({ length: Math.floor(days / step) + 1 }, (_, index) =>
+    addDays(first, index * step),
+  );
+  return svg(
+    "g",
+    { class: "ticks" },
+    ticks.map((day) =>
+      svg(
+        "g",
+        {},
+        svg("line", { x1: x(day), x2: x(day), y1: ROW_HEIGHT, y2: "100%" }),
+        svg("text", { x: x(day), y: 0.7 * ROW_HEIGHT }, shortDay(day)),
+      ),
+    ),
+  );
 }
 
 /** @param {string} kind */
 function drawMark(kind) {
   const { tone, glyph } = MARKS[kind];
-  return svg("g", { class: `mark ${tone}` },
-    svg("circle", { r: MARKER_RADIUS }), svg("path", { d: glyph }));
+  return svg(
+    "g",
+    { class: `mark ${tone}` },
+    svg("circle", { r: MARKER_RADIUS }),
+    svg("path", { d: glyph }),
+  );
 }
 
 /**
@@ -74,7 +93,14 @@ function drawMark(kind) {
 function drawLives({ lives }, index, { x, last }) {
   const y = middleOf(index);
   return lives.map(({ from, to }) =>
-    svg("line", { class: to ? "life ended" : "life", x1: x(from), x2: x(to || last), y1: y, y2: y }));
+    svg("line", {
+      class: to ? "life ended" : "life",
+      x1: x(from),
+      x2: x(to || last),
+      y1: y,
+      y2: y,
+    }),
+  );
 }
 
 /**
@@ -85,11 +111,18 @@ function drawLives({ lives }, index, { x, last }) {
  */
 function drawConnector(event, lanes, { x }) {
   const own = lanes.findIndex(({ id }) => id === markedOn(event));
-  const other = lanes.findIndex(({ id }, index) =>
-    index !== own && [event.cluster, event.related].includes(id));
-  return other >= 0 && svg("svg", { class: "connector warn", x: x(event.day) },
-    svg("line", { y1: middleOf(own), y2: middleOf(other) }),
-    svg("circle", { cy: middleOf(other), r: MARKER_RADIUS / 2 }));
+  const other = lanes.findIndex(
+    ({ id }, index) => index !== own && [event.cluster, event.related].includes(id),
+  );
+  return (
+    other >= 0 &&
+    svg(
+      "svg",
+      { class: "connector warn", x: x(event.day) },
+      svg("line", { y1: middleOf(own), y2: middleOf(other) }),
+      svg("circle", { cy: middleOf(other), r: MARKER_RADIUS / 2 }),
+    )
+  );
 }
 
 /**
@@ -103,18 +136,30 @@ function drawMarkers({ events }, index, { x }, caption) {
     const earlierThatDay = position - events.findIndex(({ day }) => day === event.day);
     const tell = () => caption.replaceChildren(event.text);
     const link = {
-      class: "marker", "data-kind": event.kind, "aria-label": `${event.day}: ${event.title}`,
-      href: linkTo(`clusters/${event.cluster}`), onfocus: tell, onpointerenter: tell,
+      class: "marker",
+      "data-kind": event.kind,
+      "aria-label": `${event.day}: ${event.title}`,
+      href: linkTo(`clusters/${event.cluster}`),
+      onfocus: tell,
+      onpointerenter: tell,
     };
-    return svg("svg", { x: x(event.day), y: middleOf(index) + earlierThatDay * MARKER_RADIUS },
-      svg("a", link, svg("title", {}, event.title), drawMark(event.kind)));
+    return svg(
+      "svg",
+      { x: x(event.day), y: middleOf(index) + earlierThatDay * MARKER_RADIUS },
+      svg("a", link, svg("title", {}, event.title), drawMark(event.kind)),
+    );
   });
 }
 
 function drawLegend() {
   const box = [-1, -1, 2, 2].map((side) => side * (MARKER_RADIUS + 1)).join(" ");
-  return html("ul", { class: "legend muted" }, Object.keys(MARKS).map((kind) =>
-    html("li", {}, svg("svg", { viewBox: box, "aria-hidden": "true" }, drawMark(kind)), kind)));
+  return html(
+    "ul",
+    { class: "legend muted" },
+    Object.keys(MARKS).map((kind) =>
+      html("li", {}, svg("svg", { viewBox: box, "aria-hidden": "true" }, drawMark(kind)), kind),
+    ),
+  );
 }
 
 /**
@@ -128,7 +173,10 @@ function dayChooser(runs, { first, days, x }, initial, choose) {
   const line = svg("line", { class: "chosen-day", y1: ROW_HEIGHT, y2: "100%" });
   const shown = html("strong");
   const slider = html("input", {
-    type: "range", id: "chosen-day", max: days, value: daysBetween(first, initial.day),
+    type: "range",
+    id: "chosen-day",
+    max: days,
+    value: daysBetween(first, initial.day),
     oninput: () => point(runUnderThumb()),
     onchange: () => choose(runUnderThumb()),
   });
@@ -159,17 +207,33 @@ function dayChooser(runs, { first, days, x }, initial, choose) {
 export function drawTimeline(lanes, runs, chosen, choose) {
   const axis = makeAxis(runs[runs.length - 1].day, runs[0].day);
   const chooser = dayChooser(runs, axis, runs.find(({ id }) => id === chosen) || runs[0], choose);
-  const caption = html("p", { class: "caption muted" },
-    "Choose a marker to open its cluster, or move the slider to see an earlier day.");
-  const names = html("ul", { class: "lane-names" }, lanes.map(({ id, label }) =>
-    html("li", {}, html("a", { href: linkTo(`clusters/${id}`), title: label }, label))));
+  const caption = html(
+    "p",
+    { class: "caption muted" },
+    "Choose a marker to open its cluster, or move the slider to see an earlier day.",
+  );
+  const names = html(
+    "ul",
+    { class: "lane-names" },
+    lanes.map(({ id, label }) =>
+      html("li", {}, html("a", { href: linkTo(`clusters/${id}`), title: label }, label)),
+    ),
+  );
   const height = (lanes.length + 1) * ROW_HEIGHT;
-  const drawing = svg("svg", { class: "lanes", height, role: "group", "aria-label": "Lanes" },
+  const drawing = svg(
+    "svg",
+    { class: "lanes", height, role: "group", "aria-label": "Lanes" },
     drawTicks(axis),
     lanes.map((lane, index) => drawLives(lane, index, axis)),
     chooser.line,
     lanes.flatMap(({ events }) => events).map((event) => drawConnector(event, lanes, axis)),
-    lanes.map((lane, index) => drawMarkers(lane, index, axis, caption)));
-  return html("div", {},
-    drawLegend(), html("div", { class: "timeline" }, names, drawing, chooser.controls), caption);
+    lanes.map((lane, index) => drawMarkers(lane, index, axis, caption)),
+  );
+  return html(
+    "div",
+    {},
+    drawLegend(),
+    html("div", { class: "timeline" }, names, drawing, chooser.controls),
+    caption,
+  );
 }
