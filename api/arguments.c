@@ -215,9 +215,9 @@ const Parameter parameter_parent = {
     .may_be_empty = true,
     .read = read_parent,
 };
-const Parameter parameter_of = {"of", "Whose curves to give.", "clusters, sections or paths",
-                                .values = (const char *const[]){"clusters", "sections", NULL},
-                                .read = read_of};
+const Parameter parameter_of = {
+    "of", "Whose curves to give.", "clusters, sections or paths",
+    .values = (const char *const[]){"clusters", "sections", "paths", NULL}, .read = read_of};
 const Parameter parameter_path = {
     .name = "path",
     .description = "A tracked path whose curve to give.",
