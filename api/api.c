@@ -1,6 +1,7 @@
 #include "api/api.h"
 
 #include "api/assets.h"
+#include "api/guard.h"
 #include "api/route.h"
 
 static const Route *const routes[] = {
@@ -56,14 +57,9 @@ static bool path_matches(const char *pattern, const char *path, Span *key)
     return !*path || g_str_equal(path, "/");
 }
 
-static bool method_matches(const char *taken, const char *method)
-{
-    return g_str_equal(taken, g_str_equal(method, "HEAD") ? "GET" : method);
-}
-
 static bool asks_for_asset(const ApiRequest *request)
 {
-    return assets_cover(request->path) && method_matches("GET", request->method);
+    return assets_cover(request->path) && api_request_reads(request);
 }
 
 static ApiResponse *refuse_request(const ApiRequest *request)
@@ -73,7 +69,7 @@ static ApiResponse *refuse_request(const ApiRequest *request)
         Span key;
         if (path_matches(routes[i]->path, request->path, &key))
             g_string_append_printf(allowed, "%s%s%s", allowed->len ? ", " : "", routes[i]->method,
-                                   method_matches(routes[i]->method, "HEAD") ? ", HEAD" : "");
+                                   g_str_equal(routes[i]->method, "GET") ? ", HEAD" : "");
     }
     if (allowed->len == 0)
         return api_problem(HTTP_NOT_FOUND, "there is no route %.200s; try /v1/status",
@@ -165,8 +161,9 @@ static ApiResponse *answer_route(const ApiContext *context, const Route *route,
 
 static const Route *find_route(const ApiRequest *request, Span *key)
 {
+    const char *method = api_request_reads(request) ? "GET" : request->method;
     for (size_t i = 0; i < G_N_ELEMENTS(routes); i++)
-        if (method_matches(routes[i]->method, request->method) &&
+        if (g_str_equal(routes[i]->method, method) &&
             path_matches(routes[i]->path, request->path, key))
             return routes[i];
     return NULL;
@@ -181,21 +178,6 @@ const Route *api_route_of(const ApiRequest *request)
 {
     Span key;
     return find_route(request, &key);
-}
-
-static bool check_access(const ApiDaemon *daemon, const Route *route, const ApiRequest *request,
-                         GError **error)
-{
-    if (!route->needs_token)
-        return true;
-    if (!daemon->token)
-        return call_refuse(error, HTTP_FORBIDDEN,
-                           "%s is closed until the daemon is started with api.token_file set",
-                           route->path);
-    return token_matches(daemon->token, request->authorization) ||
-           call_refuse(error, HTTP_UNAUTHORIZED,
-                       "%s needs the header Authorization: Bearer with the token of api.token_file",
-                       route->path);
 }
 
 static bool add_delivery(const ApiContext *context, const Route *route, ApiRequest *request,
@@ -216,12 +198,14 @@ static bool add_delivery(const ApiContext *context, const Route *route, ApiReque
 
 ApiResponse *api_admit(const ApiContext *context, ApiRequest *request)
 {
+    ApiResponse *intercepted = guard_intercept(context->daemon->guard, request);
+    if (intercepted)
+        return intercepted;
     const Route *route = api_route_of(request);
     if (!route)
         return asks_for_asset(request) ? NULL : refuse_request(request);
     g_autoptr(GError) error = NULL;
-    bool admitted = check_access(context->daemon, route, request, &error) &&
-                    (!route->takes_lines || add_delivery(context, route, request, &error));
+    bool admitted = !route->takes_lines || add_delivery(context, route, request, &error);
     return admitted ? NULL : respond_with_error(error);
 }
 

@@ -1,7 +1,6 @@
 /* The JSON API, with no knowledge of sockets: the HTTP server and `cleopatra get` both use it. */
 #pragma once
 
-#include "api/token.h"
 #include "daemon/history/options.h"
 #include "store/receipts.h"
 
@@ -40,6 +39,10 @@ typedef struct {
     /* Borrowed headers, or NULL. */
     const char *authorization;
     const char *content_encoding;
+    const char *host;
+    const char *origin;
+    const char *fetch_site;        /* Sec-Fetch-Site */
+    const char *fetch_destination; /* Sec-Fetch-Dest */
 
     ApiDelivery *delivery; /* set by api_admit when the body is log lines; the request owns it */
 } ApiRequest;
@@ -49,6 +52,9 @@ typedef struct {
 ApiRequest *api_request_parse(const char *method, const char *url);
 void api_request_free(ApiRequest *request);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ApiRequest, api_request_free)
+
+/* Whether the method is GET or HEAD. */
+bool api_request_reads(const ApiRequest *request);
 
 typedef struct {
     const char *name;
@@ -61,12 +67,14 @@ typedef struct {
     GBytes *body;    /* also for HEAD: leaving it out is up to the server */
     GArray *headers; /* ApiHeader: the others, such as Allow and Location */
     char *detail;    /* the sentence in the body of an error; otherwise NULL */
+    char *tag;       /* the ETag, once the server has given it one */
 } ApiResponse;
 
 /* An application/problem+json answer. */
 ApiResponse *api_problem(unsigned status, const char *format, ...) G_GNUC_PRINTF(2, 3);
-void api_response_free(ApiResponse *response);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(ApiResponse, api_response_free)
+ApiResponse *api_response_ref(ApiResponse *response);
+void api_response_unref(ApiResponse *response);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ApiResponse, api_response_unref)
 
 /* What only a running daemon knows. */
 typedef struct {
@@ -74,6 +82,9 @@ typedef struct {
     bool job_running;    /* or asked for and about to start */
     GPtrArray *warnings; /* comes empty; add sentences, which it frees with g_free */
 } ApiLiveStatus;
+
+/* See api/guard.h. */
+typedef struct Guard Guard;
 
 /* Called on the thread that answers, so on several at once. */
 typedef struct {
@@ -87,7 +98,7 @@ typedef struct {
     void (*deliver)(void *context, ApiDelivery *delivery);
 
     void *context;
-    const Token *token; /* NULL when none is configured */
+    const Guard *guard;
 } ApiDaemon;
 
 /* See api/served.h. */
@@ -105,8 +116,9 @@ typedef struct {
     RequestTimings *timings; /* NULL under `cleopatra get` */
 } ApiContext;
 
-/* Judges a request to a daemon by its headers, without the store. Returns the refusal, or NULL
- * when the body may be read. A delivery that it adds must be done before api_answer. */
+/* Judges a request to a daemon by its headers, without the store. Returns the answer if they
+ * settle it, or NULL when the body may be read. A delivery that it adds must be done before
+ * api_answer. */
 ApiResponse *api_admit(const ApiContext *context, ApiRequest *request);
 
 /* Answers from one snapshot of the database, which has ended when this returns. Never NULL. */

@@ -41,6 +41,13 @@ static bool is_loopback(const Endpoint *endpoint)
     return ntohl(endpoint->v4.sin_addr.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
 }
 
+bool listener_is_loopback(const char *host)
+{
+    g_autofree char *address = g_strconcat(host, ":0", NULL);
+    Endpoint endpoint = {.v6 = {0}};
+    return parse_endpoint(address, &endpoint) && is_loopback(&endpoint);
+}
+
 static char *endpoint_url(const Endpoint *endpoint)
 {
     char host[INET6_ADDRSTRLEN];
@@ -75,7 +82,7 @@ Listener *listener_open(const char *address, GError **error)
     }
     if (!is_loopback(&endpoint)) {
         g_set_error(error, LISTENER_ERROR, 0,
-                    "cannot listen on %s: the API has no access control, so it takes only a "
+                    "cannot listen on %s: the API has no TLS, so it takes only a "
                     "loopback address such as 127.0.0.1",
                     address);
         return NULL;

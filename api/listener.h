@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 #define LISTENER_ERROR (listener_error_quark())
 GQuark listener_error_quark(void);
@@ -15,3 +16,6 @@ typedef struct {
 Listener *listener_open(const char *address, GError **error);
 void listener_free(Listener *listener);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Listener, listener_free)
+
+/* Whether `host`, as in a URL but with no port, is `localhost` or a loopback address. */
+bool listener_is_loopback(const char *host);

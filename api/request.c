@@ -74,6 +74,11 @@ ApiRequest *api_request_parse(const char *method, const char *url)
     return request;
 }
 
+bool api_request_reads(const ApiRequest *request)
+{
+    return g_str_equal(request->method, "GET") || g_str_equal(request->method, "HEAD");
+}
+
 static void free_delivery(ApiDelivery *delivery)
 {
     g_free(delivery->source);

@@ -34,7 +34,7 @@ static void clear_header(void *header)
 
 ApiResponse *response_new_bytes(unsigned status, const char *content_type, GBytes *body)
 {
-    ApiResponse *response = g_new0(ApiResponse, 1);
+    ApiResponse *response = g_atomic_rc_box_new0(ApiResponse);
     response->status = status;
     response->content_type = content_type;
     response->body = body;
@@ -80,12 +80,22 @@ ApiResponse *api_problem(unsigned status, const char *format, ...)
     return response;
 }
 
-void api_response_free(ApiResponse *response)
+static void clear_response(void *data)
 {
-    if (!response)
-        return;
+    ApiResponse *response = data;
     g_bytes_unref(response->body);
     g_array_unref(response->headers);
     g_free(response->detail);
-    g_free(response);
+    g_free(response->tag);
+}
+
+ApiResponse *api_response_ref(ApiResponse *response)
+{
+    return g_atomic_rc_box_acquire(response);
+}
+
+void api_response_unref(ApiResponse *response)
+{
+    if (response)
+        g_atomic_rc_box_release_full(response, clear_response);
 }

@@ -39,7 +39,10 @@ struct Route {
     const Parameter *parameters[ROUTE_MAX_PARAMETERS]; /* beside those of its shape */
     const Column *columns;
     const char *content_type; /* for SHAPE_TEXT */
-    bool live;                /* it shows the daemon's status, so its answer is never kept */
+
+    /* It shows the daemon's status, or the time more finely than by the hour, so it is not cached.
+     */
+    bool live;
     bool needs_token;
     bool takes_lines;     /* its body is delivered to the daemon before `handle` is called */
     const char *location; /* when set, it answers 202 and points there */

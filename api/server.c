@@ -4,14 +4,24 @@
 #include <pthread.h>
 #include <time.h>
 
-#include "api/response.h"
+#include "api/cache.h"
+#include "api/guard.h"
+#include "api/route.h"
 #include "api/served.h"
 #include "api/timings.h"
+#include "api/transfer.h"
 #include "api/upload.h"
 
 #define CONTENT_SECURITY_POLICY                                                                    \
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "                \
     "img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'; form-action 'none'"
+
+static const ApiHeader safety_headers[] = {
+    {"Content-Security-Policy", CONTENT_SECURITY_POLICY},
+    {"Referrer-Policy", "no-referrer"},
+    {"X-Content-Type-Options", "nosniff"},
+    {"Cross-Origin-Resource-Policy", "same-origin"},
+};
 
 enum {
     THREADS = 4,
@@ -26,6 +36,7 @@ struct Server {
     const ApiDaemon *daemon;
     ServedModels *served;
     RequestTimings *timings;
+    AnswerCache *cache;
     atomic_size_t upload_bytes;
 
     pthread_mutex_t lock;
@@ -81,7 +92,7 @@ static void end_exchange(void *context G_GNUC_UNUSED,
     g_free(exchange->url);
     api_request_free(exchange->request);
     upload_clear(&exchange->upload);
-    api_response_free(exchange->refusal);
+    api_response_unref(exchange->refusal);
     g_free(exchange);
 }
 
@@ -100,12 +111,17 @@ static void return_reader(Server *server, Store *reader)
     pthread_mutex_unlock(&server->lock);
 }
 
-static ApiResponse *answer(Server *server, const ApiRequest *request)
+static const char *header_of(const Exchange *exchange, const char *name)
+{
+    return MHD_lookup_connection_value(exchange->connection, MHD_HEADER_KIND, name);
+}
+
+static ApiResponse *answer(Server *server, const ApiRequest *request, int64_t now)
 {
     ApiContext context = {
         .store = take_reader(server),
         .history = server->history,
-        .now = time(NULL),
+        .now = now,
         .daemon = server->daemon,
         .served = server->served,
         .timings = server->timings,
@@ -115,16 +131,64 @@ static ApiResponse *answer(Server *server, const ApiRequest *request)
     return response;
 }
 
+static ApiResponse *answer_read(Server *server, const Exchange *exchange)
+{
+    const Route *route = api_route_of(exchange->request);
+    bool lasts = !route || !route->live;
+    CacheQuestion question = {
+        .url = exchange->url,
+        .gzip = transfer_accepts_gzip(header_of(exchange, MHD_HTTP_HEADER_ACCEPT_ENCODING)),
+        .now = time(NULL),
+    };
+    ApiResponse *response = lasts ? cache_find(server->cache, &question) : NULL;
+    if (response)
+        return response;
+    response = answer(server, exchange->request, question.now);
+    if (response->status != HTTP_OK)
+        return response;
+    transfer_prepare(response, question.gzip);
+    if (lasts)
+        cache_keep(server->cache, &question, response);
+    return response;
+}
+
 static void release_body(void *body)
 {
     g_bytes_unref(body);
 }
 
-/* libmicrohttpd leaves the body out when the method is HEAD. */
+static void add_headers(struct MHD_Response *http, const ApiHeader *headers, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        MHD_add_response_header(http, headers[i].name, headers[i].value);
+}
+
+static void describe_response(struct MHD_Response *http, const ApiResponse *response)
+{
+    MHD_add_response_header(http, MHD_HTTP_HEADER_CONTENT_TYPE, response->content_type);
+    MHD_add_response_header(http, MHD_HTTP_HEADER_CACHE_CONTROL,
+                            response->tag ? "private, no-cache" : "no-store");
+    if (response->tag)
+        MHD_add_response_header(http, MHD_HTTP_HEADER_ETAG, response->tag);
+    add_headers(http, (const ApiHeader *)response->headers->data, response->headers->len);
+    add_headers(http, safety_headers, G_N_ELEMENTS(safety_headers));
+}
+
+static void share_with_origin(struct MHD_Response *http, const Exchange *exchange)
+{
+    const char *origin =
+        guard_listed_origin(exchange->server->daemon->guard, exchange->request->origin);
+    if (!origin)
+        return;
+    MHD_add_response_header(http, MHD_HTTP_HEADER_ACCESS_CONTROL_ALLOW_ORIGIN, origin);
+    MHD_add_response_header(http, "Access-Control-Expose-Headers",
+                            "ETag, Location, Next-Cursor, Retry-After");
+    MHD_add_response_header(http, MHD_HTTP_HEADER_VARY, "Origin");
+}
+
+/* libmicrohttpd leaves the body out for HEAD and for 304. */
 static enum MHD_Result send_response(const Exchange *exchange, const ApiResponse *response)
 {
-    timings_add(exchange->server->timings, exchange->request, response->status,
-                (double)(g_get_monotonic_time() - exchange->began) / G_USEC_PER_SEC);
     size_t size;
     const void *body = g_bytes_get_data(response->body, &size);
     struct MHD_Response *http = MHD_create_response_from_buffer_with_free_callback_cls(
@@ -132,23 +196,16 @@ static enum MHD_Result send_response(const Exchange *exchange, const ApiResponse
     if (!http)
         return MHD_NO;
     g_bytes_ref(response->body);
+    describe_response(http, response);
+    share_with_origin(http, exchange);
 
-    MHD_add_response_header(http, MHD_HTTP_HEADER_CONTENT_TYPE, response->content_type);
-    MHD_add_response_header(http, MHD_HTTP_HEADER_X_CONTENT_TYPE_OPTIONS, "nosniff");
-    MHD_add_response_header(http, "Content-Security-Policy", CONTENT_SECURITY_POLICY);
-    MHD_add_response_header(http, "Referrer-Policy", "no-referrer");
-    for (size_t i = 0; i < response->headers->len; i++) {
-        const ApiHeader *header = &g_array_index(response->headers, ApiHeader, i);
-        MHD_add_response_header(http, header->name, header->value);
-    }
-    enum MHD_Result queued = MHD_queue_response(exchange->connection, response->status, http);
+    const char *known = header_of(exchange, MHD_HTTP_HEADER_IF_NONE_MATCH);
+    unsigned status = transfer_is_unchanged(response, known) ? HTTP_NOT_MODIFIED : response->status;
+    timings_add(exchange->server->timings, exchange->request, status,
+                (double)(g_get_monotonic_time() - exchange->began) / G_USEC_PER_SEC);
+    enum MHD_Result queued = MHD_queue_response(exchange->connection, status, http);
     MHD_destroy_response(http);
     return queued;
-}
-
-static const char *header_of(const Exchange *exchange, const char *name)
-{
-    return MHD_lookup_connection_value(exchange->connection, MHD_HEADER_KIND, name);
 }
 
 static ApiResponse *admit(Exchange *exchange, const char *method, size_t length)
@@ -156,6 +213,10 @@ static ApiResponse *admit(Exchange *exchange, const char *method, size_t length)
     ApiRequest *request = exchange->request = api_request_parse(method, exchange->url);
     request->authorization = header_of(exchange, MHD_HTTP_HEADER_AUTHORIZATION);
     request->content_encoding = header_of(exchange, MHD_HTTP_HEADER_CONTENT_ENCODING);
+    request->host = header_of(exchange, MHD_HTTP_HEADER_HOST);
+    request->origin = header_of(exchange, MHD_HTTP_HEADER_ORIGIN);
+    request->fetch_site = header_of(exchange, "Sec-Fetch-Site");
+    request->fetch_destination = header_of(exchange, "Sec-Fetch-Dest");
     ApiContext context = {.history = exchange->server->history, .daemon = exchange->server->daemon};
     ApiResponse *refusal = api_admit(&context, request);
     exchange->upload.limit = request->delivery ? API_MAX_LINES_BODY : API_MAX_BODY;
@@ -227,7 +288,9 @@ static enum MHD_Result take_end(Server *server, Exchange *exchange)
         request->body = upload_finish(&exchange->upload);
     if (request->delivery && !exchange->delivered)
         return deliver(server, exchange);
-    g_autoptr(ApiResponse) response = answer(server, request);
+    g_autoptr(ApiResponse) response = api_request_reads(request)
+                                          ? answer_read(server, exchange)
+                                          : answer(server, request, time(NULL));
     return send_response(exchange, response);
 }
 
@@ -255,7 +318,8 @@ static bool open_readers(Server *server, const char *database, GError **error)
             return false;
         g_ptr_array_add(server->free_readers, reader);
     }
-    return true;
+    server->cache = cache_open(database, error);
+    return server->cache != NULL;
 }
 
 static bool start_threads(Server *server, Listener *listener, GError **error)
@@ -317,6 +381,7 @@ void server_stop(Server *server)
         MHD_stop_daemon(server->http);
     g_ptr_array_unref(server->free_readers);
     served_models_free(server->served);
+    g_clear_pointer(&server->cache, cache_close);
     timings_free(server->timings);
     pthread_cond_destroy(&server->delivery_ended);
     pthread_mutex_destroy(&server->lock);

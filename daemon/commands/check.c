@@ -1,7 +1,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "api/token.h"
+#include "api/guard.h"
 #include "daemon/check/rules.h"
 #include "daemon/check/survey.h"
 #include "daemon/commands/command.h"
@@ -48,10 +48,10 @@ static bool add_remembered_settings(Invocation *invocation, GError **error)
     return invocation->settings != NULL;
 }
 
-static bool check_token(const char *path, GError **error)
+static bool check_guard(const GuardOptions *options, GError **error)
 {
-    g_autoptr(Token) token = *path ? token_load("api.token_file", path, error) : NULL;
-    return token || !*path;
+    g_autoptr(Guard) guard = guard_new(options, error);
+    return guard != NULL;
 }
 
 /* A log that was just rotated has nothing to show yet. */
@@ -168,7 +168,7 @@ static bool run_check(Invocation *invocation, GError **error)
     };
     if (!invocation_parse(invocation, options, error) ||
         !add_remembered_settings(invocation, error) ||
-        !check_token(invocation->settings->api_token_file, error) ||
+        !check_guard(&invocation->settings->guard, error) ||
         (alert && !check_webhook(invocation->settings->webhook.url, error)))
         return false;
     g_autoptr(GPtrArray) paths = list_logs(invocation);

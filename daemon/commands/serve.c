@@ -38,9 +38,8 @@ static bool run_serve(Invocation *invocation, GError **error)
     if (!invocation_parse(invocation, options, error) || !check_logs(invocation, error))
         return false;
 
-    const char *token_file = invocation->settings->api_token_file;
-    g_autoptr(Token) token = *token_file ? token_load("api.token_file", token_file, error) : NULL;
-    if (*token_file && !token)
+    g_autoptr(Guard) guard = guard_new(&invocation->settings->guard, error);
+    if (!guard)
         return false;
 
     g_autoptr(Listener) listener =
@@ -50,9 +49,9 @@ static bool run_serve(Invocation *invocation, GError **error)
     advise_other_writers(invocation->store, listener);
 
     g_auto(GStrv) logs = logs_to_follow(invocation);
-    if (!logs[0] && !token)
+    if (!logs[0] && !*invocation->settings->guard.token_file)
         g_message("no log is named here or in log.paths, so only what is stored will be served");
-    return loop_run(invocation->store, invocation->settings, logs, listener, token, error);
+    return loop_run(invocation->store, invocation->settings, logs, listener, guard, error);
 }
 
 const Command command_serve = {

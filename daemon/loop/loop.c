@@ -255,7 +255,7 @@ static void close_loop(Loop *loop)
     uv_loop_close(&loop->uv);
 }
 
-static bool serve_until_signal(Loop *loop, Listener *listener, const Token *token, GError **error)
+static bool serve_until_signal(Loop *loop, Listener *listener, const Guard *guard, GError **error)
 {
     g_autoptr(Courier) courier = courier_start(loop->steps.writer, loop->steps.settings, error);
     if (!courier)
@@ -269,7 +269,7 @@ static bool serve_until_signal(Loop *loop, Listener *listener, const Token *toke
         .start_run = start_run,
         .deliver = deliver,
         .context = loop,
-        .token = token,
+        .guard = guard,
     };
     Server *server = server_start(listener, store_path(loop->steps.writer),
                                   &loop->steps.settings->history, &daemon, error);
@@ -284,7 +284,7 @@ static bool serve_until_signal(Loop *loop, Listener *listener, const Token *toke
 }
 
 bool loop_run(Store *writer, const Settings *settings, char *const *logs, Listener *listener,
-              const Token *token, GError **error)
+              const Guard *guard, GError **error)
 {
     /* The reader of our messages may go away, and that is no reason to stop. */
     signal(SIGPIPE, SIG_IGN);
@@ -292,7 +292,7 @@ bool loop_run(Store *writer, const Settings *settings, char *const *logs, Listen
     Loop loop = {.steps = {.writer = writer, .settings = settings}};
     if (!open_loop(&loop, logs, error))
         return false;
-    bool served = serve_until_signal(&loop, listener, token, error);
+    bool served = serve_until_signal(&loop, listener, guard, error);
     drain_loop(&loop);
     bool synced = served && store_sync(writer, error);
     close_loop(&loop);

@@ -2,12 +2,12 @@
  * that falls due to a worker; the HTTP server has threads of its own. */
 #pragma once
 
+#include "api/guard.h"
 #include "api/listener.h"
-#include "api/token.h"
 #include "daemon/settings/settings.h"
 #include "store/store.h"
 
 /* Follows `logs` (files and globs, ended by NULL) and answers on `listener` until SIGTERM or
- * SIGINT. `token` may be NULL. When it returns true, all that it stored is on disk. */
+ * SIGINT. When it returns true, all that it stored is on disk. */
 bool loop_run(Store *writer, const Settings *settings, char *const *logs, Listener *listener,
-              const Token *token, GError **error);
+              const Guard *guard, GError **error);

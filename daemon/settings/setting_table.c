@@ -75,7 +75,10 @@ const Setting SETTINGS[] = {
     {"schedule.every", &setting_duration, FIELD(schedule_every), "1h",
      &(SettingLimits){1, 366 * 86400, NULL}},
     {"api.listen", &setting_text, FIELD(api_listen), "127.0.0.1:8470", NULL},
-    {"api.token_file", &setting_text, FIELD(api_token_file), "", NULL},
+    {"api.token_file", &setting_text, FIELD(guard.token_file), "", NULL},
+    {"api.read_token_file", &setting_text, FIELD(guard.read_token_file), "", NULL},
+    {"api.hosts", &setting_words, FIELD(guard.hosts), "", NULL},
+    {"api.cors_origin", &setting_words, FIELD(guard.cors_origins), "", NULL},
 
     {"alert.webhook", &setting_webhook_url, FIELD(webhook.url), NULL, NULL},
     {"alert.kinds", &setting_webhook_kinds, FIELD(webhook.kinds), "", NULL},

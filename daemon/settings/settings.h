@@ -2,6 +2,7 @@
  * Read-only once resolved, so threads may share it. */
 #pragma once
 
+#include "api/guard.h"
 #include "daemon/classify/options.h"
 #include "daemon/cluster/options.h"
 #include "daemon/history/options.h"
@@ -28,7 +29,7 @@ typedef struct {
     WebhookOptions webhook;
     int64_t schedule_every; /* seconds */
     char *api_listen;       /* ADDRESS:PORT */
-    char *api_token_file;   /* "" for none */
+    GuardOptions guard;
 
     GHashTable *values; /* every key, with the text that it resolved to */
 } Settings;

@@ -1,0 +1,22 @@
+/* Who may ask the daemon: the tokens, and the hosts and origins that a browser may come by. */
+#pragma once
+
+#include "api/api.h"
+
+typedef struct {
+    char *token_file; /* "" for none */
+    char *read_token_file;
+    char **cors_origins;
+    char **hosts;
+} GuardOptions;
+
+/* Reads the token files. An error names the setting. */
+Guard *guard_new(const GuardOptions *options, GError **error);
+void guard_free(Guard *guard);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Guard, guard_free)
+
+/* The answer to a request that goes no further, which is a refusal or a preflight's; else NULL. */
+ApiResponse *guard_intercept(const Guard *guard, const ApiRequest *request);
+
+/* The entry of api.cors_origin that `origin` is, or NULL. `origin` may be NULL. */
+const char *guard_listed_origin(const Guard *guard, const char *origin);
