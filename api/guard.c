@@ -39,8 +39,8 @@ static bool read_entries(const EntryForm *form, char **texts, GPtrArray *entries
         g_autofree char *lower = g_ascii_strdown(*text, -1);
         g_autoptr(GMatchInfo) match = NULL;
         if (!g_regex_match(regex, lower, 0, &match)) {
-            g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED, "%s: \"%s\" is not %s",
-                        form->setting, *text, form->example);
+            g_set_error(error, G_KEY_FILE_ERROR, G_KEY_FILE_ERROR_INVALID_VALUE,
+                        "%s: \"%s\" is not %s", form->setting, *text, form->example);
             return false;
         }
         g_ptr_array_add(entries, g_match_info_fetch(match, 1));

@@ -213,4 +213,4 @@ def test_with_only_a_read_token_nothing_can_be_posted(db, tmp_path):
     ("api.cors_origin", "*"), ("api.cors_origin", "example.com"),
     ("api.cors_origin", FRIEND + "/board"), ("api.hosts", FRIEND)])
 def test_a_bad_setting_is_named(db, key, value):
-    assert key in db.run("check", settings={key: value}, status=2).stderr
+    assert key in db.run("check", settings={key: value}, status=1).stderr
