@@ -41,7 +41,10 @@ const DIMENSIONS = {
 function title({ cluster, seenBy, ended, run }) {
   return heading(cluster.label, [
     html("a", { href: linkTo("clusters", { run: ended ? null : run }) }, "All clusters"),
-    ` · ${[cluster.shape, `as of ${seenBy.day}`].filter(Boolean).join(" · ")} `,
+    cluster.shape && ` · ${cluster.shape}`,
+    " · ",
+    html("time", { class: "number" }, `as of ${seenBy.day}`),
+    " ",
     ended && badge("its last run", "warn"),
   ]);
 }

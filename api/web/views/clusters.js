@@ -5,7 +5,7 @@ import { html } from "../lib/dom.js";
 import { counted, percent, shortDay } from "../lib/format.js";
 import { emptyState, panel } from "../lib/panel.js";
 import { linkTo } from "../lib/place.js";
-import { heading } from "../lib/widgets.js";
+import { badge, heading } from "../lib/widgets.js";
 import { clusterPage } from "./cluster.js";
 import { clustersOf, withCurves } from "./clusters_data.js";
 import { paged } from "./clusters_paging.js";
@@ -38,7 +38,7 @@ function smallChart(curve) {
  * @param {Row} cluster With its `curve`.
  * @param {string | null} run
  */
-function card({ id, label, shape, size, sessions, curve }, run) {
+function card({ id, label, shape, size, sessions, automated, curve }, run) {
   return html(
     "li",
     {},
@@ -46,7 +46,7 @@ function card({ id, label, shape, size, sessions, curve }, run) {
       "a",
       { class: "cluster-card", href: linkTo(`clusters/${id}`, { run }) },
       html("h3", { title: label }, label),
-      html("p", { class: "shape" }, shape),
+      html("p", { class: "shape" }, shape, " ", automated && badge("automated", "warn")),
       smallChart(curve),
       html("p", { class: "muted" }, `${counted(size, "path")} · ${counted(sessions, "session")}`),
     ),
@@ -93,7 +93,7 @@ export function cardsPanel(title, run, range) {
       title,
       wide: true,
       url: apiUrl("clusters", { run }),
-      note: "Busiest first. Each curve is the cluster's share of the day's sessions.",
+      note: "Share of each day's sessions, busiest first",
       load: () => loadCards(run, range, page),
       render(found) {
         if (!found) return emptyState("There is no run yet. Clusters need a few finished days.");

@@ -6,17 +6,14 @@ import { apiUrl, getRows } from "../lib/api.js";
 /** A cluster is declared dead after at most 18 runs without it. */
 const RUNS_SEARCHED = 20;
 const MOST_ROWS = 100000;
-const SETTINGS = ["method", "period", "epsilon", "smoothing", "min_points", "beta"];
 
 /**
- * Newest first, one a day. Only runs with the same settings share their clusters' ids.
+ * The newest run of each day, newest first.
  * @param {import("../lib/api.js").Query} query
  */
-export async function comparableRuns(query) {
+export async function dailyRuns(query) {
   const runs = await getRows(apiUrl("runs", query));
-  return runs
-    .filter((run) => SETTINGS.every((name) => run[name] === runs[0][name]))
-    .filter((run, index, all) => index === 0 || run.day !== all[index - 1].day);
+  return runs.filter((run, index, all) => index === 0 || run.day !== all[index - 1].day);
 }
 
 /** @param {string | null} run Null for the latest. */
@@ -61,7 +58,7 @@ export async function findCluster(id, run) {
   if (!/^[0-9a-f]{16}$/.test(id)) return null;
   const [last] = await getRows(apiUrl("drift", { cluster: id, sort: "-time", limit: 1 }));
   const to = last && endedBy(last) === id ? last.day : null;
-  const cluster = await lastSeen(id, await comparableRuns({ to }));
+  const cluster = await lastSeen(id, await dailyRuns({ to }));
   return cluster && { cluster, ended: true };
 }
 

@@ -7,7 +7,7 @@ import { currentPlace, linkHere } from "../lib/place.js";
  * @typedef {object} Page
  * @property {number} start The index of its first row.
  * @property {number} end The index after its last.
- * @property {(total: number) => import("../lib/dom.js").Child} controls
+ * @property {(total: number) => HTMLElement | null} controls
  */
 
 /**

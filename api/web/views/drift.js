@@ -3,10 +3,10 @@ import { emptyState, panel } from "../lib/panel.js";
 import { currentPlace, linkHere } from "../lib/place.js";
 import { heading } from "../lib/widgets.js";
 import { cardsPanel } from "./clusters.js";
-import { clustersOf, comparableRuns, lastSeen } from "./clusters_data.js";
+import { clustersOf, dailyRuns, lastSeen } from "./clusters_data.js";
 import { paged } from "./clusters_paging.js";
 import { eventsPanel, eventsUrl, wholeDaysOfEvents } from "./drift_events.js";
-import { toLanes } from "./drift_lanes.js";
+import { described, toLanes } from "./drift_lanes.js";
 import { drawTimeline } from "./drift_timeline.js";
 
 /** @typedef {import("../lib/api.js").Row} Row */
@@ -36,7 +36,7 @@ function labelled(lanes, runs) {
         runs.filter(({ day }) => !end || day < end),
         once,
       );
-      return { ...lane, label: cluster ? cluster.label : lane.id };
+      return described({ ...lane, label: lane.id }, cluster, lane.lives[0].from);
     }),
   );
 }
@@ -47,7 +47,7 @@ function labelled(lanes, runs) {
  */
 async function loadTimeline(range, { start, end }) {
   const [history, { events, knownAfter }] = await Promise.all([
-    comparableRuns({ to: range.to, limit: MOST_RUNS }),
+    dailyRuns({ to: range.to, limit: MOST_RUNS }),
     wholeDaysOfEvents(range),
   ]);
   const runs = history.filter(({ day }) => day > knownAfter && day >= (range.from || ""));
@@ -60,7 +60,7 @@ async function loadTimeline(range, { start, end }) {
 
 /**
  * @param {Place["range"]} range
- * @param {(run: Row) => void} choose
+ * @param {(run: string | null) => void} choose
  */
 function timelinePanel(range, choose) {
   return paged("lanes", LANES_SHOWN, (page) =>
@@ -83,10 +83,10 @@ function timelinePanel(range, choose) {
 
 /**
  * Only the cards change, so the slider keeps the focus.
- * @param {Row} run
+ * @param {string | null} run
  */
 function showDay(run) {
-  history.replaceState(null, "", linkHere({ run: run.id, cards: null }));
+  history.replaceState(null, "", linkHere({ run, cards: null }));
   const cards = document.querySelector('[data-name="clusters"]');
   if (cards) cards.replaceWith(statePanel(currentPlace()));
 }
@@ -99,7 +99,7 @@ function statePanel({ query, range }) {
 /** @param {Place} place */
 export function driftView(place) {
   return [
-    heading("Drift", "When groups of paths began, split, merged and ended"),
+    heading("Drift", "How the clusters came and went"),
     timelinePanel(place.range, showDay),
     statePanel(place),
     eventsPanel(place.range, EVENTS_SHOWN),

@@ -34,6 +34,20 @@ function follow({ id, lives }, event, firstDay) {
 }
 
 /**
+ * A cluster of the first run, or one too small to be announced, has no birth to start from.
+ * @param {Lane} lane
+ * @param {Row | null | undefined} cluster Its row, if that is known.
+ * @param {string} firstDay
+ * @returns {Lane}
+ */
+export function described(lane, cluster, firstDay) {
+  if (!cluster) return lane;
+  const [first = { from: firstDay, to: null }, ...later] = lane.lives;
+  const from = cluster.first_seen > first.from ? cluster.first_seen : first.from;
+  return { ...lane, label: cluster.label, lives: [{ ...first, from }, ...later] };
+}
+
+/**
  * Those with the latest events come first, so the first page has the news.
  * @param {Row[]} events Newest first.
  * @param {Row[]} clusters Of the last run.
@@ -52,11 +66,5 @@ export function toLanes(events, clusters, firstDay) {
     for (const id of named(event)) follow(lanes[id], event, firstDay);
     lanes[markedOn(event)].events.push(event);
   }
-  for (const { id, label, first_seen: firstSeen } of clusters) {
-    const lane = Object.assign(lanes[id], { label });
-    if (!lane.lives.length) {
-      lane.lives.push({ from: firstSeen > firstDay ? firstSeen : firstDay, to: null });
-    }
-  }
-  return [...ids].map((id) => lanes[id]);
+  return [...ids].map((id) => described(lanes[id], present.get(id), firstDay));
 }

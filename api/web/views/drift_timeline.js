@@ -68,7 +68,7 @@ function drawTicks({ first, days, x }) {
         "g",
         {},
         svg("line", { x1: x(day), x2: x(day), y1: ROW_HEIGHT, y2: "100%" }),
-        svg("text", { x: x(day), y: 0.7 * ROW_HEIGHT }, shortDay(day)),
+        svg("text", { x: x(day), y: 0.6 * ROW_HEIGHT }, shortDay(day)),
       ),
     ),
   );
@@ -167,7 +167,7 @@ function drawLegend() {
  * @param {Row[]} runs Newest first.
  * @param {Axis} axis
  * @param {Row} initial
- * @param {(run: Row) => void} choose
+ * @param {(run: string | null) => void} choose Gets null for the last day, which follows new runs.
  */
 function dayChooser(runs, { first, days, x }, initial, choose) {
   const line = svg("line", { class: "chosen-day", y1: ROW_HEIGHT, y2: "100%" });
@@ -178,7 +178,7 @@ function dayChooser(runs, { first, days, x }, initial, choose) {
     max: days,
     value: daysBetween(first, initial.day),
     oninput: () => point(runUnderThumb()),
-    onchange: () => choose(runUnderThumb()),
+    onchange: () => choose(runUnderThumb() === runs[0] ? null : runUnderThumb().id),
   });
 
   function runUnderThumb() {
@@ -202,7 +202,7 @@ function dayChooser(runs, { first, days, x }, initial, choose) {
  * @param {Lane[]} lanes
  * @param {Row[]} runs Newest first; at least one.
  * @param {string | null} chosen A run's id.
- * @param {(run: Row) => void} choose
+ * @param {(run: string | null) => void} choose Gets null for the last day, which follows new runs.
  */
 export function drawTimeline(lanes, runs, chosen, choose) {
   const axis = makeAxis(runs[runs.length - 1].day, runs[0].day);
