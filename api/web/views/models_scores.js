@@ -8,6 +8,7 @@ import { currentPlace, linkHere } from "../lib/place.js";
 import { badge, table } from "../lib/widgets.js";
 
 /** @typedef {import("../lib/api.js").Row} Row */
+/** @typedef {import("../lib/dom.js").Child} Child */
 
 const FLOOR = "majority";
 const SHADES = 4;
@@ -157,28 +158,35 @@ function rocChart(models) {
 }
 
 /**
- * A cell is shaded by its share of its row.
+ * It is shaded by its share of its row.
+ * @param {number} sessions
+ * @param {number} total
+ * @param {boolean} isRight
+ */
+function confusionCell(sessions, total, isRight) {
+  const shade = Math.ceil((SHADES * sessions) / total);
+  return html(
+    "td",
+    { class: `${isRight ? "right" : "wrong"} shade-${shade}` },
+    html("strong", {}, count(sessions)),
+    html("small", {}, rate(sessions / total)),
+  );
+}
+
+/**
  * @param {Row} row
- * @param {import("../lib/dom.js").Child} caption
+ * @param {string} caption
  */
 function confusionMatrix(row, caption) {
   const { classes, confusion } = /** @type {{classes: string[], confusion: number[][]}} */ (row);
   const rows = confusion.map((cells, actual) => {
     const total = cells.reduce((sum, cell) => sum + cell, 0) || 1;
+    const title = html("th", { scope: "row" }, `Is ${classes[actual]}`);
     return html(
       "tr",
       {},
-      html("th", { scope: "row" }, `Is ${classes[actual]}`),
-      cells.map((cell, taken) =>
-        html(
-          "td",
-          {
-            class: `${taken === actual ? "right" : "wrong"} shade-${Math.ceil((SHADES * cell) / total)}`,
-          },
-          html("strong", {}, count(cell)),
-          html("small", {}, rate(cell / total)),
-        ),
-      ),
+      title,
+      cells.map((cell, taken) => confusionCell(cell, total, taken === actual)),
     );
   });
   return html(
@@ -228,7 +236,7 @@ function confusionMatrices(models) {
 /** @param {string} target */
 export function scorePanels(target) {
   const url = apiUrl(`models/${target}`);
-  /** @type {[string, string, string, (models: Row[]) => import("../lib/dom.js").Child][]} */
+  /** @type {[string, string, string, (models: Row[]) => Child][]} */
   const parts = [
     [
       "comparison",

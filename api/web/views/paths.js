@@ -14,6 +14,7 @@ import { treePanel } from "./path_tree.js";
  */
 function searchablePanel({ query, range }, steer) {
   const q = (query.get("q") || "").trim();
+  /** @type {HTMLInputElement} */
   const input = html("input", {
     type: "search",
     name: "q",
