@@ -128,6 +128,7 @@ def test_one_connection_carries_head_304_an_error_and_get(daemon):
 def test_a_kept_answer_never_outlives_a_commit(db, tmp_path):
     log = append(tmp_path / "access.log", lines_of([1]))
     with db.serve(log) as daemon, ThreadPoolExecutor(4) as pool:
+        daemon.wait_hits(1)
         for day in range(2, 6):
             polls = [pool.submit(daemon.items, LONG) for _ in range(20)]
             append(log, lines_of([day]))
