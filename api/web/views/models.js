@@ -1,7 +1,7 @@
 // What can be predicted about a session, how well, and which visitors are robots.
 import { apiUrl } from "../lib/api.js";
 import { html } from "../lib/dom.js";
-import { count } from "../lib/format.js";
+import { count, shortDay } from "../lib/format.js";
 import { panel } from "../lib/panel.js";
 import { linkTo } from "../lib/place.js";
 import { badge, heading } from "../lib/widgets.js";
@@ -30,7 +30,7 @@ function targetCard(row, isChosen) {
   const href = linkTo(`models/${row.target}`);
   return html(
     "a",
-    { class: "tile target", href, "aria-current": isChosen && "page" },
+    { class: "target", href, "aria-current": isChosen && "page" },
     html("div", {}, html("h3", {}, QUESTIONS[row.target] || row.target), standing),
     row.reason
       ? html("p", { class: "muted name" }, row.reason)
@@ -44,7 +44,7 @@ function targetCard(row, isChosen) {
           html(
             "p",
             { class: "muted" },
-            `${row.model}, on ${count(row.sessions)} sessions from ${row.from} to ${row.to}`,
+            `${row.model}, on ${count(row.sessions)} sessions, ${shortDay(row.from)} to ${shortDay(row.to)}`,
           ),
           row.note && html("p", { class: "warn" }, row.note),
         ],

@@ -4,11 +4,13 @@ import { html } from "../lib/dom.js";
 import { count, counted, percent } from "../lib/format.js";
 import { panel } from "../lib/panel.js";
 import { badge, table } from "../lib/widgets.js";
+import { paged } from "./clusters_paging.js";
 
 /** @typedef {import("../lib/api.js").Row} Row */
 
-const SUSPECTS_SHOWN = 6;
-const ROBOTS_SHOWN = 20;
+const SUSPECTS_SHOWN = 4;
+const ROBOTS_SHOWN = 15;
+const ROWS_FETCHED = 1000;
 
 /** @param {Row} suspect */
 function suspectItem(suspect) {
@@ -35,32 +37,43 @@ function suspectItem(suspect) {
   );
 }
 
+/** @param {Row[]} robots */
+function robotTable(robots) {
+  return table(
+    [
+      { title: "Robot", cell: (row) => [row.name, " ", badge(row.kind)] },
+      { title: "Sessions", number: true, cell: (row) => count(row.sessions) },
+      { title: "Hits", number: true, cell: (row) => count(row.hits) },
+    ],
+    robots,
+  );
+}
+
 /** @param {import("../lib/place.js").Place["range"]} range */
 export function robotPanels(range) {
   return [
-    panel({
-      name: "suspects",
-      title: "Suspects",
-      url: apiUrl("suspects", { limit: SUSPECTS_SHOWN }),
-      note: `They claim a browser and behave like robots. Up to ${SUSPECTS_SHOWN}; CSV has all`,
-      empty: "There are no suspects.",
-      render: (suspects) => html("ul", { class: "events suspects" }, suspects.map(suspectItem)),
-    }),
-    panel({
-      name: "bots",
-      title: "Declared robots",
-      url: apiUrl("bots", { ...range, limit: ROBOTS_SHOWN }),
-      note: `They are left out of the paths. Up to ${ROBOTS_SHOWN}; CSV has all`,
-      empty: "No robot has declared itself on these days.",
-      render: (robots) =>
-        table(
-          [
-            { title: "Robot", cell: (row) => [row.name, " ", badge(row.kind)] },
-            { title: "Sessions", number: true, cell: (row) => count(row.sessions) },
-            { title: "Hits", number: true, cell: (row) => count(row.hits) },
-          ],
-          robots,
-        ),
-    }),
+    paged("suspects", SUSPECTS_SHOWN, ({ start, end, controls }) =>
+      panel({
+        name: "suspects",
+        title: "Suspects",
+        url: apiUrl("suspects", { limit: ROWS_FETCHED }),
+        note: "They claim a browser and behave like robots",
+        empty: "There are no suspects.",
+        render: (rows) => [
+          html("ul", { class: "events suspects" }, rows.slice(start, end).map(suspectItem)),
+          controls(rows.length),
+        ],
+      }),
+    ),
+    paged("robots", ROBOTS_SHOWN, ({ start, end, controls }) =>
+      panel({
+        name: "bots",
+        title: "Declared robots",
+        url: apiUrl("bots", { ...range, limit: ROWS_FETCHED }),
+        note: "They are left out of the paths",
+        empty: "No robot has declared itself on these days.",
+        render: (rows) => [robotTable(rows.slice(start, end)), controls(rows.length)],
+      }),
+    ),
   ];
 }

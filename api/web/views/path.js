@@ -64,7 +64,11 @@ function clusterTile(path, cluster) {
   if (!cluster) {
     return tile("Cluster", "None", path ? "It moves with no group" : "It is not a tracked path");
   }
-  const link = html("a", { class: "name", href: linkTo(`clusters/${cluster.id}`) }, cluster.label);
+  const link = html(
+    "a",
+    { class: "name", href: linkTo(`clusters/${cluster.id}`), title: cluster.label },
+    cluster.label,
+  );
   return tile("Cluster", `${count(cluster.size)} paths`, link);
 }
 
@@ -171,7 +175,7 @@ function relativesPanel(page, path, range) {
           name: "children",
           title: "Paths that go on from here",
           filter: { parent: path.id },
-          empty: "No longer path is tracked.",
+          empty: "No tracked path goes on from here.",
         }
       : {
           name: "related",

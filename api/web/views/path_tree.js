@@ -20,7 +20,7 @@ import { shownDays, totalSessions } from "./path_parts.js";
  * @property {string} key Tells this branch from others in `opened`.
  */
 
-const BATCH = 20;
+const BATCH = 15;
 
 /**
  * @param {Branch} branch
@@ -57,7 +57,7 @@ function pendingBatch(branch, cursor, takesFocus) {
     .then(
       (batch) => {
         const items = batchItems(branch, batch);
-        if (!items.length) item.textContent = "No longer path is tracked.";
+        if (!items.length) item.textContent = "No tracked path goes on from here.";
         else item.replaceWith(...items);
         const link = items.length > 0 && items[0].querySelector("a");
         if (takesFocus && link) link.focus({ preventScroll: true });
@@ -171,7 +171,7 @@ export function treePanel({ name, title, filter, empty }, range) {
     note:
       range.from || range.to
         ? "On the chosen days; the busiest of the whole window come first"
-        : "Busiest first. Open one to see where its visitors went on to",
+        : "Busiest first, each with its share of the sessions by day",
     load: () => loadBatch(root, null),
     render: (batch) =>
       batch.paths.length === 0
@@ -181,7 +181,7 @@ export function treePanel({ name, title, filter, empty }, range) {
               "div",
               { class: "path-row path-titles muted" },
               html("span", {}, "Path"),
-              html("span", {}, "Daily share"),
+              html("span", {}, "Trend"),
               html("span", { class: "number" }, "Sessions"),
             ),
             html("ul", { class: "path-tree" }, batchItems(root, batch)),
