@@ -1,6 +1,8 @@
 /* The JSON API, with no knowledge of sockets: the HTTP server and `cleopatra get` both use it. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "daemon/history/options.h"
 #include "store/receipts.h"
 
@@ -68,6 +70,8 @@ typedef struct {
     GArray *headers; /* ApiHeader: the others, such as Allow and Location */
     char *detail;    /* the sentence in the body of an error; otherwise NULL */
     char *tag;       /* the ETag, once the server has given it one */
+
+    atomic_int references; /* not GLib's counter, which ThreadSanitizer cannot see */
 } ApiResponse;
 
 /* An application/problem+json answer. */

@@ -34,7 +34,8 @@ static void clear_header(void *header)
 
 ApiResponse *response_new_bytes(unsigned status, const char *content_type, GBytes *body)
 {
-    ApiResponse *response = g_atomic_rc_box_new0(ApiResponse);
+    ApiResponse *response = g_new0(ApiResponse, 1);
+    atomic_init(&response->references, 1);
     response->status = status;
     response->content_type = content_type;
     response->body = body;
@@ -80,22 +81,19 @@ ApiResponse *api_problem(unsigned status, const char *format, ...)
     return response;
 }
 
-static void clear_response(void *data)
-{
-    ApiResponse *response = data;
-    g_bytes_unref(response->body);
-    g_array_unref(response->headers);
-    g_free(response->detail);
-    g_free(response->tag);
-}
-
 ApiResponse *api_response_ref(ApiResponse *response)
 {
-    return g_atomic_rc_box_acquire(response);
+    atomic_fetch_add(&response->references, 1);
+    return response;
 }
 
 void api_response_unref(ApiResponse *response)
 {
-    if (response)
-        g_atomic_rc_box_release_full(response, clear_response);
+    if (!response || atomic_fetch_sub(&response->references, 1) > 1)
+        return;
+    g_bytes_unref(response->body);
+    g_array_unref(response->headers);
+    g_free(response->detail);
+    g_free(response->tag);
+    g_free(response);
 }

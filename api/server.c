@@ -152,9 +152,9 @@ static ApiResponse *answer_read(Server *server, const Exchange *exchange)
     return response;
 }
 
-static void release_body(void *body)
+static void release_response(void *response)
 {
-    g_bytes_unref(body);
+    api_response_unref(response);
 }
 
 static void add_headers(struct MHD_Response *http, const ApiHeader *headers, size_t count)
@@ -187,15 +187,15 @@ static void share_with_origin(struct MHD_Response *http, const Exchange *exchang
 }
 
 /* libmicrohttpd leaves the body out for HEAD and for 304. */
-static enum MHD_Result send_response(const Exchange *exchange, const ApiResponse *response)
+static enum MHD_Result send_response(const Exchange *exchange, ApiResponse *response)
 {
     size_t size;
     const void *body = g_bytes_get_data(response->body, &size);
     struct MHD_Response *http = MHD_create_response_from_buffer_with_free_callback_cls(
-        size, (void *)body, release_body, response->body);
+        size, (void *)body, release_response, response);
     if (!http)
         return MHD_NO;
-    g_bytes_ref(response->body);
+    api_response_ref(response);
     describe_response(http, response);
     share_with_origin(http, exchange);
 
