@@ -44,7 +44,8 @@ function targetCard(row, isChosen) {
           html(
             "p",
             { class: "muted" },
-            `${row.model}, on ${count(row.sessions)} sessions, ${shortDay(row.from)} to ${shortDay(row.to)}`,
+            `${row.model}, on ${count(row.sessions)} sessions, `,
+            `${shortDay(row.from)} to ${shortDay(row.to)}`,
           ),
           row.note && html("p", { class: "warn" }, row.note),
         ],
