@@ -8,7 +8,7 @@ import { linkTo } from "../lib/place.js";
 import { badge, heading, table, tile } from "../lib/widgets.js";
 import { subtreesPanel } from "./cluster_subtrees.js";
 import { findCluster, withCurves } from "./clusters_data.js";
-import { paged } from "./clusters_paging.js";
+import { paged } from "../lib/paging.js";
 import { eventsPanel } from "./drift_events.js";
 
 /** @typedef {import("../lib/api.js").Row} Row */

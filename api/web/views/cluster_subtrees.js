@@ -4,7 +4,7 @@ import { html } from "../lib/dom.js";
 import { count, counted } from "../lib/format.js";
 import { emptyState, panel } from "../lib/panel.js";
 import { linkTo } from "../lib/place.js";
-import { paged } from "./clusters_paging.js";
+import { paged } from "../lib/paging.js";
 
 /** @typedef {import("../lib/api.js").Row} Row */
 /** @typedef {{page: string, member?: Row, children: Branch[]}} Branch */

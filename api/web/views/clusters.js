@@ -8,11 +8,11 @@ import { linkTo } from "../lib/place.js";
 import { badge, heading } from "../lib/widgets.js";
 import { clusterPage } from "./cluster.js";
 import { clustersOf, withCurves } from "./clusters_data.js";
-import { paged } from "./clusters_paging.js";
+import { paged } from "../lib/paging.js";
 
 /** @typedef {import("../lib/api.js").Row} Row */
 /** @typedef {import("../lib/place.js").Place} Place */
-/** @typedef {import("./clusters_paging.js").Page} Page */
+/** @typedef {import("../lib/paging.js").Page} Page */
 
 const CARDS_SHOWN = 24;
 

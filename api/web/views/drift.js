@@ -4,7 +4,7 @@ import { currentPlace, linkHere } from "../lib/place.js";
 import { heading } from "../lib/widgets.js";
 import { cardsPanel } from "./clusters.js";
 import { clustersOf, dailyRuns, lastSeen } from "./clusters_data.js";
-import { paged } from "./clusters_paging.js";
+import { paged } from "../lib/paging.js";
 import { eventsPanel, eventsUrl, wholeDaysOfEvents } from "./drift_events.js";
 import { described, toLanes } from "./drift_lanes.js";
 import { drawTimeline } from "./drift_timeline.js";
@@ -43,7 +43,7 @@ function labelled(lanes, runs) {
 
 /**
  * @param {Place["range"]} range
- * @param {import("./clusters_paging.js").Page} page
+ * @param {import("../lib/paging.js").Page} page
  */
 async function loadTimeline(range, { start, end }) {
   const [history, { events, knownAfter }] = await Promise.all([

@@ -2,7 +2,7 @@
 import { apiUrl, getRows } from "../lib/api.js";
 import { panel } from "../lib/panel.js";
 import { eventList } from "../lib/widgets.js";
-import { paged } from "./clusters_paging.js";
+import { paged } from "../lib/paging.js";
 
 const MOST_EVENTS = 2000;
 

@@ -4,7 +4,7 @@ import { html } from "../lib/dom.js";
 import { count, counted, percent } from "../lib/format.js";
 import { panel } from "../lib/panel.js";
 import { badge, table } from "../lib/widgets.js";
-import { paged } from "./clusters_paging.js";
+import { paged } from "../lib/paging.js";
 
 /** @typedef {import("../lib/api.js").Row} Row */
 

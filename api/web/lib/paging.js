@@ -1,7 +1,7 @@
 // Panels that show a long list a page at a time.
-import { html } from "../lib/dom.js";
-import { count } from "../lib/format.js";
-import { currentPlace, linkHere } from "../lib/place.js";
+import { html } from "./dom.js";
+import { count } from "./format.js";
+import { currentPlace, linkHere } from "./place.js";
 
 /**
  * @typedef {object} Page
