@@ -27,6 +27,9 @@ def test_the_demo_serves_a_growing_log_that_ends_now_and_cleans_up(tmp_path):
         wait_until(lambda: "Ctrl-C" in screen.read_text() or demo.poll() is not None)
         urls = re.findall(r"curl '(.*?)'", screen.read_text())
         assert urls and all(fetch(url) for url in urls), screen.read_text()
+        dashboard = re.search(r"The dashboard is at (\S+)", screen.read_text())
+        assert dashboard.start() < screen.read_text().index("curl")
+        assert b"<html" in fetch(dashboard[1])
 
         status_url = next(url for url in urls if url.endswith("/v1/status"))
         first = json.loads(fetch(status_url))

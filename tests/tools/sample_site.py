@@ -59,7 +59,8 @@ def make_section(name: str) -> Section:
     pages = [index + page for page in SECTIONS[name][2].split()]
     links = {page: [] for page in pages} | {index: pages[:3], pages[0]: pages[3:5],
                                             pages[1]: pages[5:]}
-    return {"pages": [index, *pages], "links": links, "shift": HOUR_SHIFTS.get(SECTIONS[name][1], 1)}
+    shift = HOUR_SHIFTS.get(SECTIONS[name][1], 1)
+    return {"pages": [index, *pages], "links": links, "shift": shift}
 
 
 def visit(name: str, age: int, rng: random.Random) -> Iterator[Answer]:
