@@ -71,6 +71,6 @@ fuzz: $(BUILD)/cleopatra
 	@PYTHONPATH=tests/tools $(PYTHON) tests/fuzz/run.py $< $(SECONDS) $(FUZZERS)
 
 bench: $(BUILD)/cleopatra
-	@PYTHONPATH=tests/tools $(PYTHON) tests/bench/run.py $< $(ONLY)
+	@CLEOPATRA=$< PYTHONPATH=tests/tools:tests/e2e $(PYTHON) tests/bench/run.py $< $(ONLY)
 
 -include $(TEST_SOURCES:%.c=$(BUILD)/objects/%.d) $(LINTED:.o=.d)
