@@ -32,8 +32,9 @@ def rows(binary: Path, scratch: Path) -> list[Row]:
                 raise SystemExit(f"the site has {status['paths']} paths, {len(clusters)} clusters")
             views = {**VIEWS, "one cluster": f"#/clusters/{clusters[0]['id']}"}
             rounds = [[load_seconds(browser, daemon, address) for address in views.values()]
-                      for _ in range(ROUNDS)]
-    medians = map(statistics.median, zip(*rounds))
-    return [Row(f"dashboard at {PATHS} paths, {name}", f"{seconds:.2f} s", "", "",
-                f"under {MAX_SECONDS} s", seconds < MAX_SECONDS)
-            for name, seconds in zip(views, medians)]
+                      for _ in range(1 + ROUNDS)]
+    # Later visits are answered from the daemon's cache, so the first must meet the target too.
+    return [Row(f"dashboard at {PATHS} paths, {name}",
+                f"{first:.2f} s, then {statistics.median(later):.2f} s", "", "",
+                f"under {MAX_SECONDS} s", max(first, statistics.median(later)) < MAX_SECONDS)
+            for name, (first, *later) in zip(views, zip(*rounds))]
