@@ -27,7 +27,7 @@ PACKAGES := gcc libc6-dev pkg-config tzdata curl python3 \
 	libuv1-dev libmicrohttpd-dev libjansson-dev libsqlite3-dev libglib2.0-dev libarchive-dev \
 	libzstd-dev libxxhash-dev libsodium-dev zlib1g-dev libcurl4-gnutls-dev libjs-chart.js \
 	libcmocka-dev python3-pytest python3-pytest-xdist python3-numpy python3-sklearn nginx \
-	apache2-bin caddy haproxy logrotate analog time clang-format clang-tidy flake8 \
+	apache2-bin caddy haproxy prometheus logrotate analog time clang-format clang-tidy flake8 \
 	eslint node-typescript chromium chromium-driver python3-selenium python3-jsonschema
 
 # Debian's own, which sees the packages above.

@@ -7,6 +7,7 @@
 static const Route *const routes[] = {
     &route_health,
     &route_status,
+    &route_metrics,
     &route_days,
     &route_bots,
     &route_paths,

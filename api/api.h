@@ -95,6 +95,9 @@ typedef struct {
     /* Called before the first read, so the answer holds all that `caught_up` promises. */
     void (*status)(void *context, ApiLiveStatus *status);
 
+    /* Appends the families of /metrics that the database cannot tell. */
+    void (*write_metrics)(void *context, GString *text);
+
     /* Asks for a run, after the one under way if there is one, and returns at once. */
     void (*start_run)(void *context);
 

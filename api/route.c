@@ -10,6 +10,11 @@ bool route_is_list(const Route *route)
     return route->shape == SHAPE_LIST || route->shape == SHAPE_SERIES;
 }
 
+bool call_is_caught_up(const Call *call, int64_t rolled_through, int64_t newest_block)
+{
+    return call->context->daemon ? call->live.caught_up : rolled_through >= newest_block;
+}
+
 void call_add(Call *call, const Cell *row)
 {
     if (call->list)

@@ -64,6 +64,9 @@ bool route_is_list(const Route *route);
 /* `row` has a cell for each of the route's columns. */
 void call_add(Call *call, const Cell *row);
 
+/* The daemon's word; without one, whether the newest block is rolled up. */
+bool call_is_caught_up(const Call *call, int64_t rolled_through, int64_t newest_block);
+
 #define API_ERROR (api_error_quark())
 GQuark api_error_quark(void);
 
@@ -85,4 +88,5 @@ extern const Route route_classify;
 extern const Route route_model_targets, route_models;
 extern const Route route_suspects;
 extern const Route route_ingest;
+extern const Route route_metrics;
 extern const Route route_openapi;

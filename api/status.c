@@ -179,12 +179,6 @@ static json_t *describe_webhook(const Outbox *outbox)
     return outbox->open ? row_to_json(webhook_columns, row) : NULL;
 }
 
-static bool is_caught_up(const Call *call, const Facts *facts)
-{
-    return call->context->daemon ? call->live.caught_up
-                                 : facts->history.rolled_through >= facts->newest_block;
-}
-
 static bool show_status(Call *call, GError **error)
 {
     g_auto(Facts) facts = {0};
@@ -203,7 +197,8 @@ static bool show_status(Call *call, GError **error)
     g_autoptr(json_t) sources = describe_sources(facts.reading->sources);
     g_autoptr(json_t) last_run = facts.last_run.id ? runs_to_json(&facts.last_run) : NULL;
     call_add(call, (Cell[]){
-                       {.integer = is_caught_up(call, &facts)},
+                       {.integer = call_is_caught_up(call, facts.history.rolled_through,
+                                                     facts.newest_block)},
                        {.integer = facts.history.rolled_at, .null = !facts.history.rolled_at},
                        {.json = lines},
                        {.json = rejects},

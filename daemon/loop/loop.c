@@ -8,6 +8,7 @@
 #include "api/server.h"
 #include "daemon/feed/inbox.h"
 #include "daemon/loop/notifier.h"
+#include "daemon/loop/step_meter.h"
 #include "daemon/loop/steps.h"
 #include "daemon/webhook/courier.h"
 
@@ -22,6 +23,7 @@ typedef struct {
     Step step;
     bool asked;
     StepOutcome outcome;
+    double seconds;
     GError *error;
 } Work;
 
@@ -40,6 +42,7 @@ struct Loop {
     /* The HTTP threads and the inbox share these with the loop. */
     pthread_mutex_t lock;
     Schedule *schedule;
+    StepMeter step_meter;
     char *failures[STEP_COUNT]; /* why the step's last run failed, or NULL */
     char *inbox_failure;        /* the same for its last commit */
 };
@@ -61,7 +64,9 @@ static void ask_for(Loop *loop, Step step)
 static void do_work(uv_work_t *request)
 {
     Work *work = request->data;
+    int64_t began_at = g_get_monotonic_time();
     work->outcome = steps_run(&work->loop->steps, work->step, work->asked, &work->error);
+    work->seconds = (double)(g_get_monotonic_time() - began_at) / G_TIME_SPAN_SECOND;
 }
 
 static void after_work(uv_work_t *request, int status G_GNUC_UNUSED)
@@ -77,6 +82,7 @@ static void after_work(uv_work_t *request, int status G_GNUC_UNUSED)
     pthread_mutex_lock(&loop->lock);
     g_free(loop->failures[work->step]);
     loop->failures[work->step] = error ? g_strdup(error->message) : NULL;
+    step_meter_add(&loop->step_meter, work->step, work->seconds, error != NULL);
     schedule_end(loop->schedule, work->step, work->outcome, milliseconds());
     bool caught_up = schedule_caught_up(loop->schedule, milliseconds());
     pthread_mutex_unlock(&loop->lock);
@@ -173,6 +179,16 @@ static void report_status(void *context, ApiLiveStatus *status)
 }
 
 /* On an HTTP thread. */
+static void write_metrics(void *context, GString *text)
+{
+    Loop *loop = context;
+    pthread_mutex_lock(&loop->lock);
+    step_meter_write(&loop->step_meter, text);
+    pthread_mutex_unlock(&loop->lock);
+    watch_meter_write(loop->steps.watch_meter, text);
+}
+
+/* On an HTTP thread. */
 static void start_run(void *context)
 {
     Loop *loop = context;
@@ -266,6 +282,7 @@ static bool serve_until_signal(Loop *loop, Listener *listener, const Guard *guar
         return false;
     ApiDaemon daemon = {
         .status = report_status,
+        .write_metrics = write_metrics,
         .start_run = start_run,
         .deliver = deliver,
         .context = loop,
@@ -290,7 +307,9 @@ bool loop_run(Store *writer, const Settings *settings, char *const *logs, Listen
     signal(SIGPIPE, SIG_IGN);
 
     Loop loop = {.steps = {.writer = writer, .settings = settings}};
-    if (!open_loop(&loop, logs, error))
+    g_autoptr(WatchMeter) watch_meter = watch_meter_new(writer, settings, &loop.steps.stop, error);
+    loop.steps.watch_meter = watch_meter;
+    if (!watch_meter || !open_loop(&loop, logs, error))
         return false;
     bool served = serve_until_signal(&loop, listener, guard, error);
     drain_loop(&loop);

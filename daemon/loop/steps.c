@@ -38,6 +38,7 @@ static bool compact_now_and_then(Steps *steps, GError **error)
 static StepOutcome roll_up(Steps *steps, GError **error)
 {
     bool complete = rollup_run(steps->writer, steps->settings, time(NULL), &steps->stop, error) &&
+                    watch_meter_update(steps->watch_meter, error) &&
                     compact_now_and_then(steps, error);
     if (!complete)
         g_prefix_error(error, "the roll-up failed and will be tried again: ");

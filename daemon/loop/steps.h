@@ -5,6 +5,7 @@
 
 #include "daemon/feed/follower.h"
 #include "daemon/loop/schedule.h"
+#include "daemon/loop/watch_meter.h"
 #include "daemon/run/watcher.h"
 #include "daemon/settings/settings.h"
 
@@ -13,6 +14,7 @@ typedef struct {
     const Settings *settings;
     Follower *follower;
     Watcher *watcher;
+    WatchMeter *watch_meter;
     atomic_bool stop;             /* once set, every step soon ends */
     _Atomic int64_t read_through; /* the wall clock at the start of the last complete read */
 

@@ -66,7 +66,7 @@ Pulse *activity_pulse(Activity *activity, WatchScope scope, const char *name)
     return counter_of(activity, scope, name)->pulse;
 }
 
-static bool watch_covers(const Watch *watch, const char *page)
+bool watch_covers(const Watch *watch, const char *page)
 {
     for (char **glob = watch->pages; *glob; glob++)
         if (page_matches(*glob, page))

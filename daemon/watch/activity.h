@@ -22,6 +22,9 @@ typedef struct {
 
 #define ACTIVITY_SITE "site"
 
+/* Whether one of the watch's globs matches `page`. */
+bool watch_covers(const Watch *watch, const char *page);
+
 /* `watches` must outlive it. */
 Activity *activity_new(const GPtrArray *watches);
 void activity_free(Activity *activity);

@@ -38,7 +38,7 @@ as_root env DEBIAN_FRONTEND=noninteractive \
 
 for package in $missing; do
     case $package in
-    nginx | caddy | haproxy) ;;
+    nginx | caddy | haproxy | prometheus) ;;
     *) continue ;;
     esac
     if [ -e "/etc/init.d/$package" ]; then
