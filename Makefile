@@ -21,11 +21,12 @@ $(MAKECMDGOALS):
 else
 
 LIBRARIES := libuv libmicrohttpd jansson sqlite3 glib-2.0 libarchive libzstd libxxhash libsodium \
-	zlib libcurl
+	zlib libcurl libsystemd
 
 PACKAGES := gcc libc6-dev pkg-config tzdata curl python3 \
 	libuv1-dev libmicrohttpd-dev libjansson-dev libsqlite3-dev libglib2.0-dev libarchive-dev \
 	libzstd-dev libxxhash-dev libsodium-dev zlib1g-dev libcurl4-gnutls-dev libjs-chart.js \
+	libsystemd-dev \
 	libcmocka-dev python3-pytest python3-pytest-xdist python3-numpy python3-sklearn nginx \
 	apache2-bin caddy haproxy prometheus logrotate analog time clang-format clang-tidy flake8 \
 	eslint node-typescript chromium chromium-driver python3-selenium python3-jsonschema

@@ -1,6 +1,7 @@
 /* The OpenAPI 3.1 document, made from the same tables that check requests and write rows. */
 #include "api/route.h"
 #include "api/schema.h"
+#include "daemon/version.h"
 
 #define SCHEMAS "#/components/schemas/"
 #define VERSION_PREFIX "/v1/"
@@ -209,7 +210,8 @@ static json_t *describe_paths(json_t *schemas)
 
 static bool write_document(Call *call, GError **error G_GNUC_UNUSED)
 {
-    json_t *info = json_pack("{s:s, s:s, s:s}", "title", "cleopatra", "version", "1", "description",
+    json_t *info = json_pack("{s:s, s:s, s:s}", "title", "cleopatra", "version", CLEOPATRA_VERSION,
+                             "description",
                              "Which paths of a site's visitors rise and fall together, and why.");
     json_t *schemas = json_pack("{s:o}", "Problem", schema_of_row(problem_columns));
     json_t *paths = describe_paths(schemas);

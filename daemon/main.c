@@ -7,6 +7,7 @@
 #include <sys/resource.h>
 
 #include "daemon/commands/command.h"
+#include "daemon/version.h"
 
 #define EXIT_USAGE 2
 
@@ -24,7 +25,9 @@ static void print_usage(FILE *out)
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         fprintf(out, "  %-9s %.*s\n", commands[i]->name, (int)strcspn(commands[i]->summary, "\n"),
                 commands[i]->summary);
-    fputs("\n\"cleopatra COMMAND --help\" shows a command's options, with examples.\n", out);
+    fputs("\n\"cleopatra COMMAND --help\" shows a command's options, with examples, "
+          "and\n\"cleopatra --version\" the release.\n",
+          out);
 }
 
 /* A message may quote a file name or a log, so no control character gets through. */
@@ -101,6 +104,10 @@ int main(int argc, char **argv)
     }
     if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, argv[1])) {
         print_usage(stdout);
+        return EXIT_SUCCESS;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        puts("cleopatra " CLEOPATRA_VERSION);
         return EXIT_SUCCESS;
     }
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
