@@ -6,6 +6,7 @@
 #include "daemon/math/parallel.h"
 #include "daemon/rollup_days.h"
 #include "store/blocks.h"
+#include "store/forget.h"
 #include "store/history.h"
 #include "store/remembered.h"
 #include "store/tallies.h"
@@ -13,7 +14,8 @@
 typedef struct {
     Store *store;
     const Settings *settings;
-    bool from_scratch; /* a setting has changed: nothing that was derived is kept */
+    bool from_scratch; /* a setting has changed: only frozen days are kept */
+    Frozen frozen;
     HistoryState state;
     GArray *rebuilt;  /* RebuiltDay */
     GArray *observed; /* the DayTotals of all days with sessions, as they will be */
@@ -56,9 +58,12 @@ static bool list_observed_days(Rollup *rollup, GError **error)
     if (!stored)
         return false;
     rollup->observed = g_array_new(FALSE, FALSE, sizeof(DayTotals));
-    for (guint i = 0; i < stored->len && !rollup->from_scratch; i++)
-        if (!rollup_find_day(rollup->rebuilt, g_array_index(stored, DayTotals, i).day))
-            g_array_append_val(rollup->observed, g_array_index(stored, DayTotals, i));
+    for (guint i = 0; i < stored->len; i++) {
+        DayTotals totals = g_array_index(stored, DayTotals, i);
+        if (rollup->from_scratch ? totals.day <= rollup->frozen.last_day
+                                 : !rollup_find_day(rollup->rebuilt, totals.day))
+            g_array_append_val(rollup->observed, totals);
+    }
     for (guint i = 0; i < rollup->rebuilt->len; i++)
         if (g_array_index(rollup->rebuilt, RebuiltDay, i).sequences)
             g_array_append_val(rollup->observed,
@@ -177,7 +182,8 @@ static bool replace_day(Store *store, const RebuiltDay *rebuilt, GError **error)
 
 static bool save_days(const Rollup *rollup, GError **error)
 {
-    if (rollup->from_scratch && !store_delete_days(rollup->store, DAY_MIN, DAY_MAX, error))
+    if (rollup->from_scratch &&
+        !store_delete_days(rollup->store, rollup->frozen.last_day + 1, DAY_MAX, error))
         return false;
     for (guint i = 0; i < rollup->rebuilt->len; i++)
         if (!replace_day(rollup->store, &g_array_index(rollup->rebuilt, RebuiltDay, i), error))
@@ -200,13 +206,14 @@ static bool publish(Store *store, void *context, GError **error)
            store_save_history_state(store, &rollup->state, error);
 }
 
-bool rollup_run(Store *writer, const Settings *settings, int64_t now, const atomic_bool *stop,
-                GError **error)
+static bool derive(Store *writer, const Settings *settings, int64_t now, const atomic_bool *stop,
+                   GError **error)
 {
     g_auto(Rollup) rollup = {.store = writer, .settings = settings};
     g_autoptr(GHashTable) stored = store_load_settings(writer, error);
     int64_t newest;
     if (!stored || !store_history_state(writer, &rollup.state, error) ||
+        !store_load_frozen(writer, &rollup.frozen, error) ||
         !store_newest_block(writer, &newest, error))
         return false;
     rollup.from_scratch = settings_first_change(settings, stored) != NULL;
@@ -222,6 +229,38 @@ bool rollup_run(Store *writer, const Settings *settings, int64_t now, const atom
     rollup.state.rolled_at = now;
     return (choose ? choose_paths(&rollup, error) : keep_paths(&rollup, error)) &&
            store_write(writer, STORE_LAZY, publish, &rollup, error);
+}
+
+static bool freeze(Store *store, void *frozen, GError **error)
+{
+    HistoryState state;
+    return store_history_state(store, &state, error) &&
+           store_freeze(store, frozen, state.rolled_through, error);
+}
+
+/* Only days with hits count, and none in the future, so neither an old log nor a wrong clock
+ * empties the database. */
+static bool prune(Store *writer, const HistoryOptions *options, int64_t now, GError **error)
+{
+    Frozen frozen;
+    if (!store_load_frozen(writer, &frozen, error))
+        return false;
+    g_autoptr(GArray) days = store_load_days(writer, frozen.last_day + 1,
+                                             calendar_day_of(options->calendar, now) - 1, error);
+    if (!days || days->len <= options->keep_hits)
+        return days != NULL;
+    frozen.last_day = g_array_index(days, DayTotals, days->len - options->keep_hits - 1).day;
+    frozen.kept_from = calendar_day_start(options->calendar, frozen.last_day + 1);
+    return store_write(writer, STORE_LAZY, freeze, &frozen, error);
+}
+
+bool rollup_run(Store *writer, const Settings *settings, int64_t now, const atomic_bool *stop,
+                GError **error)
+{
+    /* A roll-up that was stopped may have left days that other settings derived. */
+    return derive(writer, settings, now, stop, error) &&
+           (settings->history.keep_hits == 0 || (stop && *stop) ||
+            prune(writer, &settings->history, now, error));
 }
 
 History *rollup_history_as_of(Store *store, const HistoryOptions *options, Day day, GError **error)

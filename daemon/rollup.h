@@ -9,7 +9,8 @@
 
 /* Rebuilds each day that has new hits, and all days when a setting that shapes them has changed;
  * chooses the tracked paths again when the window or a finished day has; and publishes all of that,
- * with the settings, in one lazy transaction. Cheap when there is nothing to do.
+ * with the settings, in one lazy transaction. Then it prunes the hits past
+ * history.keep_hits. Cheap when there is nothing to do.
  *
  * Other threads may add blocks meanwhile, but only one roll-up runs at a time. `now` is in seconds
  * since 1970. Once `*stop` is set (`stop` may be NULL) it soon returns true, with nothing changed.

@@ -6,6 +6,7 @@
 #include "daemon/history/sessions.h"
 #include "daemon/math/parallel.h"
 #include "store/blocks.h"
+#include "store/forget.h"
 
 /* Neighbouring days share blocks, so a worker takes a stretch of them; but several stretches each,
  * so that a busy season does not leave the other workers idle. */
@@ -47,7 +48,7 @@ const RebuiltDay *rollup_find_day(const GArray *rebuilt, Day day)
                         : NULL;
 }
 
-static GArray *days_touched(const Calendar *calendar, const GArray *ranges)
+static GArray *days_touched(const Calendar *calendar, const GArray *ranges, Day last_frozen)
 {
     GArray *days = g_array_new(FALSE, FALSE, sizeof(RebuiltDay));
     g_array_set_clear_func(days, clear_day);
@@ -56,7 +57,7 @@ static GArray *days_touched(const Calendar *calendar, const GArray *ranges)
         TimeRange range = g_array_index(ranges, TimeRange, i);
         Day last = calendar_day_of(calendar, range.last);
         for (Day day = calendar_day_of(calendar, range.first); day <= last; day++)
-            if (g_hash_table_add(listed, GINT_TO_POINTER(day)))
+            if (day > last_frozen && g_hash_table_add(listed, GINT_TO_POINTER(day)))
                 g_array_append_vals(days, &(RebuiltDay){.totals.day = day}, 1);
     }
     g_array_sort(days, compare_days);
@@ -105,9 +106,10 @@ GArray *rollup_rebuild_days(Store *store, const HistoryOptions *options, int64_t
                             int64_t through, const atomic_bool *stop, GError **error)
 {
     g_autoptr(GArray) ranges = store_block_ranges(store, after, through, error);
-    if (!ranges)
+    Frozen frozen;
+    if (!ranges || !store_load_frozen(store, &frozen, error))
         return NULL;
-    g_autoptr(GArray) days = days_touched(options->calendar, ranges);
+    g_autoptr(GArray) days = days_touched(options->calendar, ranges, frozen.last_day);
     unsigned worker_count = parallel_workers();
     g_autofree Worker *workers = g_new0(Worker, worker_count);
     Rebuild rebuild = {store,  options, through,

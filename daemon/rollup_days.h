@@ -13,7 +13,8 @@ typedef struct {
     GBytes *summaries[SUMMARY_COUNT]; /* encoded Tallies; NULL where empty */
 } RebuiltDay;
 
-/* A RebuiltDay, oldest first, for each day that a block with `after` < id <= `through` touches.
+/* A RebuiltDay, oldest first, for each day that a block with `after` < id <= `through` touches,
+ * unless it is frozen.
  * Once `*stop` is set the rest are left unbuilt, and the result is of no use. */
 GArray *rollup_rebuild_days(Store *store, const HistoryOptions *options, int64_t after,
                             int64_t through, const atomic_bool *stop, GError **error);

@@ -99,22 +99,33 @@ static bool run_on(Store *store, const char *sql, int64_t id, GError **error)
     return query_execute(query, error);
 }
 
-static bool forget_in_block(Store *store, const Candidate *candidate, TimeRange range,
-                            GError **error)
+/* Rewrites a block without its hits in `range`, and counts those. */
+static bool cut_block(Store *store, int64_t id, int64_t stream, TimeRange range, int64_t *hits,
+                      GError **error)
 {
     Selected taken = {0};
-    g_autoptr(Block) rest = load_without(store, candidate->id, range, &taken, error);
+    g_autoptr(Block) rest = load_without(store, id, range, &taken, error);
+    *hits = taken.hits;
     if (!rest || taken.hits == 0)
         return rest != NULL;
     g_autoptr(EncodedBlock) encoded = rest->hit_count ? block_concatenate(&rest, 1) : NULL;
+    return store_replace_block(store, id, stream, encoded, error);
+}
+
+static bool forget_in_block(Store *store, const Candidate *candidate, TimeRange range,
+                            GError **error)
+{
+    int64_t hits;
     return run_on(store,
                   "INSERT INTO stale_ranges SELECT first_time, last_time FROM block_ranges "
                   "WHERE block = ?",
                   candidate->id, error) &&
-           store_replace_block(store, candidate->id, candidate->stream, encoded, error) &&
-           store_count_lines(store, candidate->stream, OUTCOME_PARSED, -taken.hits, NULL, error) &&
-           run_on(store, "UPDATE bookmarks SET has_gaps = 1, open_outcome = NULL WHERE stream = ?",
-                  candidate->stream, error);
+           cut_block(store, candidate->id, candidate->stream, range, &hits, error) &&
+           (hits == 0 ||
+            (store_count_lines(store, candidate->stream, OUTCOME_PARSED, -hits, NULL, error) &&
+             run_on(store,
+                    "UPDATE bookmarks SET has_gaps = 1, open_outcome = NULL WHERE stream = ?",
+                    candidate->stream, error)));
 }
 
 static bool tidy_stream(Store *store, int64_t stream, GError **error)
@@ -161,4 +172,60 @@ bool store_forget_results(Store *store, Day first, Day last, GError **error)
                           "DELETE FROM model_reports; DELETE FROM screening; "
                           "DELETE FROM screened_days",
                           error);
+}
+
+bool store_load_frozen(Store *store, Frozen *frozen, GError **error)
+{
+    Query *query = query_open(store, "SELECT last_day, kept_from FROM frozen");
+    *frozen = query_next(query) ? (Frozen){(Day)query_int(query, 0), query_int(query, 1)}
+                                : (Frozen){DAY_MIN - 1, 0};
+    return query_finish(query, error);
+}
+
+static bool save_frozen(Store *store, const Frozen *frozen, GError **error)
+{
+    Query *query =
+        query_open(store, "REPLACE INTO frozen (rowid, last_day, kept_from) VALUES (1, ?, ?)");
+    query_bind_int(query, frozen->last_day);
+    query_bind_int(query, frozen->kept_from);
+    return query_execute(query, error);
+}
+
+bool store_freeze(Store *store, const Frozen *frozen, int64_t rolled_through, GError **error)
+{
+    Selection selection = {.range = {0, frozen->kept_from - 1}};
+    g_autoptr(GArray) candidates = find_candidates(store, &selection, error);
+    if (!candidates)
+        return false;
+    const Candidate *candidate = (const Candidate *)candidates->data;
+    for (guint i = 0; i < candidates->len; i++)
+        if (candidate[i].id > rolled_through)
+            return true;
+    int64_t hits;
+    for (guint i = 0; i < candidates->len; i++)
+        if (!cut_block(store, candidate[i].id, candidate[i].stream, selection.range, &hits, error))
+            return false;
+    /* A last line without its newline can no longer be taken back once its hit is gone. */
+    return run_on(store,
+                  "UPDATE bookmarks SET open_outcome = NULL WHERE stream IN ("
+                  "  SELECT stream FROM stream_spans WHERE last_time < ?)",
+                  frozen->kept_from, error) &&
+           save_frozen(store, frozen, error) &&
+           connection_run(store, "PRAGMA incremental_vacuum", error);
+}
+
+bool store_reject_expired(Store *store, int64_t stream, const EncodedBlock *added, GError **error)
+{
+    Frozen frozen;
+    if (!store_load_frozen(store, &frozen, error))
+        return false;
+    if (g_array_index(added->ranges, TimeRange, 0).first >= frozen.kept_from)
+        return true;
+    int64_t id, hits;
+    return store_newest_block(store, &id, error) &&
+           cut_block(store, id, stream, (TimeRange){0, frozen.kept_from - 1}, &hits, error) &&
+           store_count_lines(store, stream, OUTCOME_PARSED, -hits, NULL, error) &&
+           store_count_lines(store, stream, OUTCOME_EXPIRED, hits, NULL, error) &&
+           run_on(store, "UPDATE bookmarks SET open_outcome = NULL WHERE stream = ?", stream,
+                  error);
 }

@@ -6,6 +6,9 @@
 /* The outcomes of a line that became a hit, and of one that tells of no request. Any other outcome
  * is the reason for a reject. */
 #define OUTCOME_PARSED "parsed"
+
+/* The reason for a line of a day whose hits have been pruned. */
+#define OUTCOME_EXPIRED "expired"
 #define OUTCOME_SKIPPED "skipped"
 
 /* All text is valid UTF-8. */

@@ -1,6 +1,7 @@
 #include "daemon/feed/feed_commit.h"
 
 #include "store/blocks.h"
+#include "store/forget.h"
 #include "store/streams.h"
 
 /* A server's workers do not all turn to a new file in the same instant. */
@@ -86,7 +87,8 @@ static bool note_progress(Store *store, int64_t source, const Batch *batch, int6
 static bool add_batch(Store *store, int64_t stream, const Batch *batch, GError **error)
 {
     return (!batch->block || store_add_block(store, stream, batch->block, error)) &&
-           count_lines(store, stream, batch, error);
+           count_lines(store, stream, batch, error) &&
+           (!batch->block || store_reject_expired(store, stream, batch->block, error));
 }
 
 bool feed_commit_batch(Store *store, int64_t source, int64_t stream, const Batch *batch,

@@ -10,6 +10,7 @@ typedef struct {
     int64_t min_sessions; /* that a tracked path needs */
     int64_t max_depth;
     int64_t max_paths;
+    int64_t keep_hits; /* days with hits; 0 for all */
 
     char **assets;       /* file name extensions */
     char **ignore;       /* globs */

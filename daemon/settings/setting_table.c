@@ -41,6 +41,8 @@ const Setting SETTINGS[] = {
      &(SettingLimits){1, 64, NULL}},
     {"history.max_paths", &setting_integer, FIELD(history.max_paths), "50000",
      &(SettingLimits){1, 1e6, NULL}},
+    {"history.keep_hits", &setting_days, FIELD(history.keep_hits), "forever",
+     &(SettingLimits){1, 100000, NULL}},
 
     {"pages.assets", &setting_extensions, FIELD(history.assets), DEFAULT_ASSETS, NULL},
     {"pages.ignore", &setting_globs, FIELD(history.ignore), DEFAULT_IGNORE, NULL},

@@ -87,6 +87,17 @@ static bool read_duration(const char *text, const SettingLimits *limits, void *f
     return true;
 }
 
+static bool read_days(const char *text, const SettingLimits *limits, void *field, GError **error)
+{
+    *(int64_t *)field = 0;
+    if (g_regex_match_simple("^(for ?ever)?$", text, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+        return true;
+    g_auto(GStrv) number =
+        g_regex_split_simple(" *d(?:ays?)?$", text, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+    return (number[0] && read_integer(number[0], limits, field, NULL)) ||
+           refuse(error, "\"%s\" is neither a number of days, such as 90, nor forever", text);
+}
+
 static bool read_choice(const char *text, const SettingLimits *limits, void *field, GError **error)
 {
     for (int64_t i = 0; limits->choices[i]; i++) {
@@ -293,6 +304,7 @@ const SettingType setting_integer = {read_integer, NULL};
 const SettingType setting_real = {read_real, NULL};
 const SettingType setting_share = {read_share, NULL};
 const SettingType setting_duration = {read_duration, NULL};
+const SettingType setting_days = {read_days, NULL};
 const SettingType setting_choice = {read_choice, NULL};
 const SettingType setting_text = {read_text, g_free};
 const SettingType setting_format = {read_format, g_free};

@@ -22,6 +22,7 @@ extern const SettingType setting_integer;  /* int64_t */
 extern const SettingType setting_real;     /* double */
 extern const SettingType setting_share;    /* double, from 50% or 0.5 */
 extern const SettingType setting_duration; /* int64_t seconds, from 90s, 30m, 1h or 2d */
+extern const SettingType setting_days;     /* int64_t, from 90 or 90d; 0 from "forever" */
 extern const SettingType setting_choice;   /* int64_t: the index of the choice */
 extern const SettingType setting_text;     /* char * */
 extern const SettingType setting_format;   /* char *, a log format */

@@ -12,6 +12,12 @@ CREATE TABLE history_state (
 ) STRICT;
 INSERT INTO history_state DEFAULT VALUES;
 
+-- At most one row: the days up to last_day, which ended before kept_from, have no hits any more.
+CREATE TABLE frozen (
+    last_day INTEGER NOT NULL,
+    kept_from INTEGER NOT NULL
+) STRICT;
+
 -- Days count from 1970-01-01.
 CREATE TABLE days (
     day INTEGER PRIMARY KEY,
