@@ -13,7 +13,7 @@
 
 static const Command *const commands[] = {
     &command_serve, &command_import, &command_analyze,  &command_get,    &command_report,
-    &command_check, &command_export, &command_evaluate, &command_forget,
+    &command_check, &command_export, &command_evaluate, &command_forget, &command_backup,
 };
 
 static void print_usage(FILE *out)

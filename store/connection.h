@@ -6,12 +6,15 @@
 
 #include "store/store.h"
 
+#define BUSY_TIMEOUT_MS 5000
+
 struct Store {
     char *path;
     sqlite3 *database;
     pthread_mutex_t turn;   /* recursive: held by a query, and across a write transaction */
     GHashTable *statements; /* SQL text to a compiled statement that is not in use */
     int lock_file;          /* -1 for a reader */
+    int log_fills;          /* how many times over the write-ahead log has passed its limit */
     VisitorKey key;
 };
 
@@ -26,6 +29,9 @@ bool connection_ask(Store *store, const char *sql, int64_t *answer, GError **err
 
 /* Fails when the writer's disk has less free space than its reserve. */
 bool connection_check_room(Store *store, GError **error);
+
+/* From now on, a commit that finds the write-ahead log full starts it anew. */
+void checkpoint_after_commits(Store *writer);
 
 /* Refuses a file that is not ours or is too new, and for a reader one that is too old. It writes
  * nothing. `version` is 0 for an empty database. */

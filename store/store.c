@@ -11,7 +11,6 @@
 #include "store/connection.h"
 #include "store/query.h"
 
-#define BUSY_TIMEOUT_MS 5000
 #define HOLDER_SIZE 512
 
 /* New hits leave this much of the disk free, or a twentieth of a small one. */
@@ -21,7 +20,7 @@
 /* The first two only act on a new file, and must come before its first table. */
 #define WRITER_SETUP                                                                               \
     "PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL;"        \
-    "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA wal_autocheckpoint = 4096;"     \
+    "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;"                                       \
     "PRAGMA journal_size_limit = 33554432; PRAGMA secure_delete = FAST"
 
 G_DEFINE_QUARK(cleopatra_store, store_error)
@@ -149,14 +148,25 @@ void store_describe_writer(Store *store, const char *holder, const char *advice)
         g_debug("a second writer will not learn who holds the lock: %s", g_strerror(errno));
 }
 
+/* To read, SQLite wants to create a -wal file. Where it cannot and there is none, no writer is at
+ * work and the database is all in one file. */
+static bool is_sealed(const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *log = g_strconcat(path, "-wal", NULL);
+    return access(folder, W_OK) != 0 && access(log, F_OK) != 0;
+}
+
 static bool connect(Store *store, int flags, GError **error)
 {
-    /* An absolute name cannot be taken for ":memory:" or a URI. */
-    g_autofree char *folder = g_get_current_dir();
-    g_autofree char *path = g_path_is_absolute(store->path)
-                                ? g_strdup(store->path)
-                                : g_build_filename(folder, store->path, NULL);
-    if (sqlite3_open_v2(path, &store->database, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
+    g_autofree char *path = realpath(store->path, NULL);
+    if (!path)
+        return fail_with_errno("open the database", store->path, error);
+    g_autofree char *escaped = g_uri_escape_string(path, "/", false);
+    bool sealed = flags == SQLITE_OPEN_READONLY && is_sealed(path);
+    g_autofree char *uri = g_strconcat("file://", escaped, sealed ? "?immutable=1" : "", NULL);
+    if (sqlite3_open_v2(uri, &store->database, flags | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX,
+                        NULL) != SQLITE_OK)
         return connection_fail(store, error);
     sqlite3_busy_timeout(store->database, BUSY_TIMEOUT_MS);
     return true;
@@ -191,6 +201,7 @@ Store *store_open_writer(const char *path, const char *holder, bool create, GErr
         !connection_run(store, WRITER_SETUP, error) || !schema_upgrade(store, version, error) ||
         !load_key(store, error))
         return NULL;
+    checkpoint_after_commits(store);
     return g_steal_pointer(&store);
 }
 

@@ -55,4 +55,4 @@ bool invocation_day(const char *option, const char *text, Day *day, GError **err
 bool invocation_misused(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 extern const Command command_serve, command_import, command_analyze, command_get, command_check,
-    command_export, command_evaluate, command_forget, command_report;
+    command_export, command_evaluate, command_forget, command_backup, command_report;
