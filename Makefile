@@ -5,6 +5,7 @@
 # make lint    checks formatting, compiler warnings, clang-tidy, flake8, ESLint and tsc
 # make fuzz    runs the fuzzers for SECONDS=60; ONLY=lines picks one
 # make bench   times cleopatra beside its peers; ONLY=import picks one job
+# make install, uninstall, dist, deb and distcheck are described in conf/package.mk
 
 ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += --jobs=$(shell nproc) --no-print-directory
@@ -29,7 +30,8 @@ PACKAGES := gcc libc6-dev pkg-config tzdata curl python3 \
 	libsystemd-dev \
 	libcmocka-dev python3-pytest python3-pytest-xdist python3-numpy python3-sklearn nginx \
 	apache2-bin caddy haproxy prometheus logrotate analog time clang-format clang-tidy flake8 \
-	eslint node-typescript chromium chromium-driver python3-selenium python3-jsonschema
+	eslint node-typescript chromium chromium-driver python3-selenium python3-jsonschema \
+	libfaketime git debhelper systemd procps
 
 # Debian's own, which sees the packages above.
 PYTHON ?= /usr/bin/python3
@@ -39,6 +41,8 @@ BUILD := build$(if $(VARIANT),/$(VARIANT))
 
 FLAGS_asan := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 FLAGS_tsan := -O1 -fsanitize=thread
+FLAGS_hardened := -D_FORTIFY_SOURCE=2 -fstack-protector-strong -fstack-clash-protection -fPIE \
+	-pie -Wl,-z,relro,-z,now
 FLAGS_fuzz := $(FLAGS_asan) -fsanitize=fuzzer-no-link
 
 CFLAGS ?= -O2 -g
@@ -103,7 +107,7 @@ demo: $(BUILD)/cleopatra
 clean:
 	rm -rf build
 
-include tests/checks.mk
+include conf/package.mk tests/checks.mk
 -include $(OBJECTS:.o=.d)
 
 endif
