@@ -69,4 +69,4 @@ deb:
 	cd $(STAGE) && env -u MAKEFLAGS -u DESTDIR DEB_RULES_REQUIRES_ROOT=no make -f debian/rules binary
 
 distcheck:
-	PYTHONPATH=tests/tools:tests/e2e $(PYTHON) -m pytest tests/dist --quiet
+	PYTHONPATH=tests/e2e $(PYTHON) -m pytest tests/dist --quiet

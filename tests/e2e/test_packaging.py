@@ -93,12 +93,12 @@ def complete(*words):
 
 def test_the_man_page_and_the_completion_know_every_command_and_option():
     manual = (ROOT / "conf/cleopatra.1").read_text().replace("\\-", "-")
+    entries = dict(re.findall(r"^\.TP\n\\fB([a-z]+)\\fR(.*)", manual, re.MULTILINE))
+    common = manual.split(".SH OPTIONS")[1].split(".SH")[0]
     for command in commands():
-        assert f"\n\\fB{command}\\fR" in manual
         assert command in complete(command[:2])
-        options = complete(command, "--")
-        assert "--db" in options
-        assert [option for option in options if option not in manual] == []
+        assert set(complete(command, "--")) == set(
+            re.findall(r"--[a-z-]+", entries[command] + common)), command
     assert complete("report", "--format", "=", "m") == ["markdown"]
 
 
