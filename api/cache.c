@@ -61,6 +61,13 @@ void cache_close(AnswerCache *cache)
     g_free(cache);
 }
 
+void cache_clear(AnswerCache *cache)
+{
+    pthread_mutex_lock(&cache->lock);
+    shrink_to(cache, 0);
+    pthread_mutex_unlock(&cache->lock);
+}
+
 static void drop_outdated(AnswerCache *cache, int64_t now)
 {
     int64_t version = store_data_version(cache->watcher), quarter = now / QUARTER_SECONDS;

@@ -15,6 +15,7 @@ typedef struct {
 
 AnswerCache *cache_open(const char *database, GError **error);
 void cache_close(AnswerCache *cache);
+void cache_clear(AnswerCache *cache);
 
 /* A reference to an answer that must not be changed, or NULL. */
 ApiResponse *cache_find(AnswerCache *cache, CacheQuestion *question);

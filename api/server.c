@@ -32,6 +32,7 @@ enum {
 
 struct Server {
     struct MHD_Daemon *http;
+    pthread_rwlock_t hold; /* read by every thread that uses `history` or `daemon` */
     const HistoryOptions *history;
     const ApiDaemon *daemon;
     ServedModels *served;
@@ -310,6 +311,31 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     return MHD_YES;
 }
 
+static enum MHD_Result on_request_unless_held(void *context, struct MHD_Connection *connection,
+                                              const char *path, const char *method,
+                                              const char *version, const char *piece,
+                                              size_t *piece_size, void **state)
+{
+    Server *server = context;
+    pthread_rwlock_rdlock(&server->hold);
+    enum MHD_Result result =
+        on_request(context, connection, path, method, version, piece, piece_size, state);
+    pthread_rwlock_unlock(&server->hold);
+    return result;
+}
+
+void server_hold(Server *server)
+{
+    pthread_rwlock_wrlock(&server->hold);
+}
+
+void server_resume(Server *server, const HistoryOptions *history)
+{
+    server->history = history;
+    cache_clear(server->cache);
+    pthread_rwlock_unlock(&server->hold);
+}
+
 static bool open_readers(Server *server, const char *database, GError **error)
 {
     while (server->free_readers->len < THREADS) {
@@ -336,9 +362,9 @@ static bool start_threads(Server *server, Listener *listener, GError **error)
     };
     /* Without MHD_USE_ITC, a thread at its connection limit would miss the order to stop.
      */
-    server->http =
-        MHD_start_daemon(MHD_USE_AUTO_INTERNAL_THREAD | MHD_USE_ITC | MHD_ALLOW_SUSPEND_RESUME, 0,
-                         NULL, NULL, on_request, server, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
+    server->http = MHD_start_daemon(
+        MHD_USE_AUTO_INTERNAL_THREAD | MHD_USE_ITC | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL,
+        on_request_unless_held, server, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
     if (!server->http) {
         g_set_error(error, LISTENER_ERROR, 0, "cannot start the HTTP server on %s", listener->url);
         return false;
@@ -351,6 +377,8 @@ Server *server_start(Listener *listener, const char *database, const HistoryOpti
                      const ApiDaemon *daemon, GError **error)
 {
     Server *server = g_new0(Server, 1);
+    /* A steady stream of requests must not keep a reload out. */
+    server->hold = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
     server->history = history;
     server->daemon = daemon;
     server->served = served_models_new();
@@ -385,5 +413,6 @@ void server_stop(Server *server)
     timings_free(server->timings);
     pthread_cond_destroy(&server->delivery_ended);
     pthread_mutex_destroy(&server->lock);
+    pthread_rwlock_destroy(&server->hold);
     g_free(server);
 }

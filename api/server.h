@@ -10,5 +10,10 @@ typedef struct Server Server;
 Server *server_start(Listener *listener, const char *database, const HistoryOptions *history,
                      const ApiDaemon *daemon, GError **error);
 
+/* Between these two no request is worked on, though connections stay open, so the daemon may
+ * replace its guard and all that its callbacks use. One thread calls both. */
+void server_hold(Server *server);
+void server_resume(Server *server, const HistoryOptions *history);
+
 /* Waits for the deliveries and answers under way, closes every connection, and frees the server. */
 void server_stop(Server *server);

@@ -7,6 +7,7 @@
 #include <sys/resource.h>
 
 #include "daemon/commands/command.h"
+#include "daemon/print/log.h"
 #include "daemon/version.h"
 
 #define EXIT_USAGE 2
@@ -30,29 +31,6 @@ static void print_usage(FILE *out)
           out);
 }
 
-/* A message may quote a file name or a log, so no control character gets through. */
-static void print_message(const char *prefix, const char *message)
-{
-    g_autofree char *text = g_utf8_make_valid(message, -1);
-    g_autoptr(GString) line = g_string_new(prefix);
-    for (const char *at = text; *at; at = g_utf8_next_char(at)) {
-        gunichar character = g_utf8_get_char(at);
-        g_string_append_unichar(line, g_unichar_iscntrl(character) ? '?' : character);
-    }
-    fprintf(stderr, "%s\n", line->str);
-}
-
-static void log_message(const char *domain G_GNUC_UNUSED, GLogLevelFlags level, const char *message,
-                        void *context G_GNUC_UNUSED)
-{
-    if (level & (G_LOG_LEVEL_ERROR | G_LOG_LEVEL_CRITICAL))
-        print_message("cleopatra: internal error: ", message);
-    else if (level & G_LOG_LEVEL_WARNING)
-        print_message("cleopatra: warning: ", message);
-    else if (level & G_LOG_LEVEL_MESSAGE)
-        print_message("cleopatra: ", message);
-}
-
 static bool flush_output(GError **error)
 {
     if (fflush(stdout) == 0 && !ferror(stdout))
@@ -70,12 +48,14 @@ static int run(const Command *command, char **argv)
     g_autoptr(GError) error = NULL;
     bool ok = command->run(&invocation, &error) && flush_output(&error);
     if (error)
-        print_message("cleopatra: ", error->message);
+        log_failure(error->message);
 
     store_close(invocation.store);
     settings_free(invocation.settings);
     g_clear_pointer(&invocation.asked, g_hash_table_unref);
     g_free(invocation.database);
+    g_free(invocation.config);
+    g_strfreev(invocation.assignments);
     g_strfreev(invocation.arguments);
     g_strfreev(invocation.argv);
     if (ok)
@@ -95,7 +75,7 @@ int main(int argc, char **argv)
 {
     /* Text is UTF-8 and numbers have a point, whatever the user's locale. */
     setlocale(LC_CTYPE, "C.UTF-8");
-    g_log_set_default_handler(log_message, NULL);
+    log_open();
     signal(SIGXFSZ, SIG_IGN); /* a file size limit is a failed write, like a full disk */
     fit_address_limit();
     if (argc < 2) {

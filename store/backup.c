@@ -69,6 +69,16 @@ static void sync_folder_of(const char *path)
     close(folder);
 }
 
+/* In anyone else's folder the copy stays root's. */
+static void hand_to_database_owner(int file, const char *path, const char *database)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    struct stat of_folder, of_database;
+    if (stat(folder, &of_folder) == 0 && stat(database, &of_database) == 0 &&
+        of_folder.st_uid == of_database.st_uid)
+        connection_hand_over(file, path, database);
+}
+
 bool store_backup(Store *reader, const char *path, GError **error)
 {
     if (!check_name(path, error))
@@ -81,6 +91,7 @@ bool store_backup(Store *reader, const char *path, GError **error)
     pthread_mutex_lock(&reader->turn);
     bool copied = copy_into(reader, draft, path, error);
     pthread_mutex_unlock(&reader->turn);
+    hand_to_database_owner(file, path, reader->path);
     bool ok = copied && ((fsync(file) == 0 && rename_if_free(draft, path)) ||
                          refuse(path, g_strerror(errno), error));
     close(file);

@@ -30,6 +30,9 @@ bool connection_ask(Store *store, const char *sql, int64_t *answer, GError **err
 /* Fails when the writer's disk has less free space than its reserve. */
 bool connection_check_room(Store *store, GError **error);
 
+/* When root has just created `file`, gives it to the owner of `model`, for a service to open. */
+void connection_hand_over(int file, const char *path, const char *model);
+
 /* From now on, a commit that finds the write-ahead log full starts it anew. */
 void checkpoint_after_commits(Store *writer);
 

@@ -5,6 +5,7 @@
 #include <sodium.h>
 #include <stdio.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
@@ -112,13 +113,31 @@ static bool check_exists(const char *path, GError **error)
     return fail_with_errno("open the database", path, error);
 }
 
-/* SQLite would create it readable by all. Its -wal and -shm files copy this file's mode. */
-static bool create_if_missing(const char *path, GError **error)
+void connection_hand_over(int file, const char *path, const char *model)
+{
+    struct stat owner;
+    if (geteuid() == 0 && stat(model, &owner) == 0 && owner.st_uid != 0 &&
+        fchown(file, owner.st_uid, owner.st_gid) != 0)
+        g_warning("%s could not be given to the owner of %s: %s", path, model, g_strerror(errno));
+}
+
+/* Only a file made here is handed over: one that was there may be a link to any other. */
+static bool create_like(const char *path, const char *model)
 {
     int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (file >= 0)
-        close(file);
-    return file >= 0 || errno == EEXIST || fail_with_errno("create the database", path, error);
+    if (file < 0)
+        return errno == EEXIST;
+    connection_hand_over(file, path, model);
+    close(file);
+    return true;
+}
+
+/* SQLite would create it readable by all. Its -wal and -shm files copy this file's mode and owner.
+ */
+static bool create_if_missing(const char *path, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    return create_like(path, folder) || fail_with_errno("create the database", path, error);
 }
 
 static bool take_lock(Store *store, GError **error)
@@ -126,7 +145,8 @@ static bool take_lock(Store *store, GError **error)
     /* Every name of the database must lead to one lock. */
     g_autofree char *real_path = realpath(store->path, NULL);
     g_autofree char *path = g_strconcat(real_path ? real_path : store->path, ".lock", NULL);
-    store->lock_file = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+    if (create_like(path, store->path))
+        store->lock_file = open(path, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
     if (store->lock_file < 0)
         return fail_with_errno("open the lock file", path, error);
     if (flock(store->lock_file, LOCK_EX | LOCK_NB) == 0)

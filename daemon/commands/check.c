@@ -199,7 +199,7 @@ const Command command_check = {
     .arguments = "[LOG...]",
     .summary = "Validate the settings, and show what is understood of each log; changes nothing",
     .examples = "  cleopatra check /var/log/nginx/access.log\n"
-                "  cleopatra check --config /etc/cleopatra.conf --alert\n"
+                "  cleopatra check --config /etc/cleopatra/cleopatra.conf --alert\n"
                 "  docker logs web 2>&1 | cleopatra check -",
     .run = run_check,
 };

@@ -5,8 +5,6 @@
 #include "daemon/settings/config.h"
 #include "store/remembered.h"
 
-#define DEFAULT_DATABASE "cleopatra.db"
-
 bool invocation_misused(GError **error, const char *format, ...)
 {
     va_list arguments;
@@ -24,32 +22,31 @@ bool invocation_day(const char *option, const char *text, Day *day, GError **err
                               text);
 }
 
-static bool read_settings(Invocation *invocation, const char *config, char **assignments,
-                          GError **error)
+GHashTable *invocation_read_asked(const Invocation *invocation, GError **error)
 {
-    invocation->asked = config_new();
-    if (config && !config_read_file(invocation->asked, config, error))
-        return false;
-    for (; assignments && *assignments; assignments++) {
+    g_autoptr(GHashTable) asked = config_new();
+    if (invocation->config && !config_read_file(asked, invocation->config, error))
+        return NULL;
+    for (char **assignment = invocation->assignments; assignment && *assignment; assignment++) {
         g_autoptr(GError) cause = NULL;
-        if (!config_assign(invocation->asked, *assignments, &cause))
-            return invocation_misused(error, "--set: %s", cause->message);
+        if (!config_assign(asked, *assignment, &cause)) {
+            invocation_misused(error, "--set: %s", cause->message);
+            return NULL;
+        }
     }
-    invocation->settings = settings_resolve(invocation->asked, NULL, error);
-    return invocation->settings != NULL;
+    return g_steal_pointer(&asked);
 }
 
 bool invocation_parse(Invocation *invocation, const GOptionEntry *own, GError **error)
 {
     const Command *command = invocation->command;
-    g_autofree char *config = NULL;
-    g_auto(GStrv) assignments = NULL;
     /* File names are taken as bytes, so that no locale can refuse or change them. */
     const GOptionEntry common[] = {
         {"db", 0, 0, G_OPTION_ARG_FILENAME, &invocation->database,
-         "The database (default " DEFAULT_DATABASE ")", "FILE"},
-        {"config", 0, 0, G_OPTION_ARG_FILENAME, &config, "Read settings from this file", "FILE"},
-        {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &assignments,
+         "The database (default " DEFAULT_DATABASE ", or the installed service's)", "FILE"},
+        {"config", 0, 0, G_OPTION_ARG_FILENAME, &invocation->config, "Read settings from this file",
+         "FILE"},
+        {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &invocation->assignments,
          "Change one setting; may be repeated", "SECTION.KEY=VALUE"},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &invocation->arguments, NULL, NULL},
         G_OPTION_ENTRY_NULL,
@@ -67,9 +64,11 @@ bool invocation_parse(Invocation *invocation, const GOptionEntry *own, GError **
     if (!invocation->arguments)
         invocation->arguments = g_new0(char *, 1);
     invocation->argument_count = g_strv_length(invocation->arguments);
-    if (!invocation->database)
-        invocation->database = g_strdup(DEFAULT_DATABASE);
-    return read_settings(invocation, config, assignments, error);
+    invocation->place = places_complete(&invocation->database, &invocation->config);
+    invocation->asked = invocation_read_asked(invocation, error);
+    if (invocation->asked)
+        invocation->settings = settings_resolve(invocation->asked, NULL, error);
+    return invocation->settings != NULL;
 }
 
 /* A reader cannot re-derive the history, so it takes the settings that the history was made with.
@@ -89,8 +88,23 @@ static void defer_to_stored(GHashTable *asked, GHashTable *stored)
     }
 }
 
+static bool check_place(const Invocation *invocation, OpenMode mode, GError **error)
+{
+    if (invocation->place == PLACE_SERVICE && mode != OPEN_TO_READ)
+        g_message("using the service's database, %s", invocation->database);
+    if (invocation->place != PLACE_SERVICE_DENIED || mode == OPEN_OR_CREATE ||
+        g_file_test(invocation->database, G_FILE_TEST_EXISTS))
+        return true;
+    g_set_error(error, STORE_ERROR, STORE_ERROR_FAILED,
+                "there is no " DEFAULT_DATABASE " here, and you may not read the service's "
+                "database; use sudo, or name another with --db");
+    return false;
+}
+
 bool invocation_open(Invocation *invocation, OpenMode mode, GError **error)
 {
+    if (!check_place(invocation, mode, error))
+        return false;
     invocation->store = mode == OPEN_TO_READ
                             ? store_open_reader(invocation->database, error)
                             : store_open_writer(invocation->database, g_get_prgname(),

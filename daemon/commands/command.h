@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/api.h"
+#include "daemon/settings/places.h"
 #include "daemon/settings/settings.h"
 #include "store/store.h"
 
@@ -26,6 +27,9 @@ struct Invocation {
     char **arguments; /* what is left after the options; ended by NULL */
     size_t argument_count;
     char *database;
+    char *config; /* may be NULL */
+    Place place;
+    char **assignments; /* of --set; may be NULL */
     GHashTable *asked;
 
     /* invocation_parse sets these as if the database were new; invocation_open adds what it
@@ -36,6 +40,9 @@ struct Invocation {
 
 /* Parses the common options and `own` (may be NULL), and checks the settings. */
 bool invocation_parse(Invocation *invocation, const GOptionEntry *own, GError **error);
+
+/* What the config file and --set ask for at this moment. The caller unrefs the table. */
+GHashTable *invocation_read_asked(const Invocation *invocation, GError **error);
 
 typedef enum {
     OPEN_TO_READ,   /* with the settings that the stored history was derived with */

@@ -1,22 +1,51 @@
-#include "daemon/commands/command.h"
-#include "daemon/feed/follower.h"
-#include "daemon/loop/loop.h"
+#include <signal.h>
 
-static char **logs_to_follow(const Invocation *invocation)
+#include "daemon/commands/command.h"
+#include "daemon/loop/loop.h"
+#include "daemon/print/log.h"
+#include "store/remembered.h"
+
+/* What a reload cannot change. */
+typedef struct {
+    const Invocation *invocation;
+    const Listener *listener;
+    const char *address; /* the api.listen in use; NULL under --listen */
+} Serving;
+
+/* A pipe would now be empty, which reads as a config that sets nothing. */
+static bool check_rereadable(const char *config, GError **error)
 {
-    const Settings *settings = invocation->settings;
-    char **named = invocation->argument_count > 0 ? invocation->arguments : settings->log_paths;
-    g_autoptr(GStrvBuilder) logs = g_strv_builder_new();
-    g_strv_builder_addv(logs, (const char **)named);
-    for (unsigned i = 0; i < settings->sites->len; i++)
-        g_strv_builder_addv(logs, (const char **)((Site *)settings->sites->pdata[i])->paths);
-    return g_strv_builder_end(logs);
+    if (!config || !g_file_test(config, G_FILE_TEST_EXISTS) ||
+        g_file_test(config, G_FILE_TEST_IS_REGULAR))
+        return true;
+    g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
+                "%s is not a regular file, so it cannot be read again; restart the daemon", config);
+    return false;
 }
 
-static bool check_logs(const Invocation *invocation, GError **error)
+static bool check_same_address(const Serving *serving, const Settings *settings, GError **error)
 {
-    g_auto(GStrv) logs = logs_to_follow(invocation);
-    return follower_check_patterns(logs, error);
+    if (!serving->address || g_str_equal(serving->address, settings->api_listen))
+        return true;
+    g_set_error(error, LISTENER_ERROR, 0,
+                "api.listen has changed from %s to %s, which takes a restart", serving->address,
+                settings->api_listen);
+    return false;
+}
+
+static Setup *read_setup_again(void *context, GError **error)
+{
+    const Serving *serving = context;
+    const Invocation *invocation = serving->invocation;
+    if (!check_rereadable(invocation->config, error))
+        return NULL;
+    g_autoptr(GHashTable) asked = invocation_read_asked(invocation, error);
+    g_autoptr(GHashTable) stored = asked ? store_load_settings(invocation->store, error) : NULL;
+    Settings *settings = stored ? settings_resolve(asked, stored, error) : NULL;
+    g_autoptr(Setup) setup = settings ? setup_new(settings, invocation->arguments, error) : NULL;
+    if (!setup || !check_same_address(serving, setup->settings, error))
+        return NULL;
+    return g_steal_pointer(&setup);
 }
 
 static void advise_other_writers(Store *store, const Listener *listener)
@@ -35,23 +64,31 @@ static bool run_serve(Invocation *invocation, GError **error)
          "Answer on this loopback address instead of api.listen", "ADDR:PORT"},
         G_OPTION_ENTRY_NULL,
     };
-    if (!invocation_parse(invocation, options, error) || !check_logs(invocation, error))
+    if (!invocation_parse(invocation, options, error))
         return false;
+    signal(SIGHUP, SIG_IGN); /* until the loop takes it */
+    log_limit_warnings();
 
-    g_autoptr(Guard) guard = guard_new(&invocation->settings->guard, error);
-    if (!guard)
+    /* A mistake shows before a database is created. */
+    g_autoptr(Setup) setup =
+        setup_new(g_steal_pointer(&invocation->settings), invocation->arguments, error);
+    if (!setup)
         return false;
-
-    g_autoptr(Listener) listener =
-        listener_open(address ? address : invocation->settings->api_listen, error);
+    g_autofree char *configured = address ? NULL : g_strdup(setup->settings->api_listen);
+    g_autoptr(Listener) listener = listener_open(address ? address : configured, error);
     if (!listener || !invocation_open(invocation, OPEN_OR_CREATE, error))
         return false;
     advise_other_writers(invocation->store, listener);
+    if (invocation->settings) { /* resolved again, with what the database remembers */
+        settings_free(setup->settings);
+        setup->settings = g_steal_pointer(&invocation->settings);
+    }
 
-    g_auto(GStrv) logs = logs_to_follow(invocation);
-    if (!logs[0] && !*invocation->settings->guard.token_file)
+    if (!setup->logs[0] && !*setup->settings->guard.token_file)
         g_message("no log is named here or in log.paths, so only what is stored will be served");
-    return loop_run(invocation->store, invocation->settings, logs, listener, guard, error);
+    Serving serving = {invocation, listener, configured};
+    return loop_run(invocation->store, g_steal_pointer(&setup), listener, read_setup_again,
+                    &serving, error);
 }
 
 const Command command_serve = {

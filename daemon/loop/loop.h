@@ -2,12 +2,12 @@
  * that falls due to a worker; the HTTP server has threads of its own. */
 #pragma once
 
-#include "api/guard.h"
 #include "api/listener.h"
-#include "daemon/settings/settings.h"
+#include "daemon/loop/reloader.h"
 #include "store/store.h"
 
-/* Follows `logs` (files and globs, ended by NULL) and answers on `listener` until SIGTERM or
- * SIGINT. When it returns true, all that it stored is on disk. */
-bool loop_run(Store *writer, const Settings *settings, char *const *logs, Listener *listener,
-              const Guard *guard, GError **error);
+/* Follows the logs of `setup`, which it takes, and answers on `listener` until SIGTERM or SIGINT.
+ * On SIGHUP it goes on with what `read` gives. When it returns true, all that it stored is on
+ * disk. */
+bool loop_run(Store *writer, Setup *setup, Listener *listener, SetupReader *read, void *context,
+              GError **error);

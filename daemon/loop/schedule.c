@@ -137,6 +137,11 @@ void schedule_ask(Schedule *schedule, Step step)
     schedule->paces[step].asked = true;
 }
 
+bool schedule_is_asked(const Schedule *schedule, Step step)
+{
+    return schedule->paces[step].asked;
+}
+
 void schedule_add_posted(Schedule *schedule)
 {
     schedule->posted_waiting = true;

@@ -37,6 +37,7 @@ void schedule_end(Schedule *schedule, Step step, StepOutcome outcome, int64_t no
 
 /* Brings a step forward as far as its pace allows. If it is under way, it runs once more. */
 void schedule_ask(Schedule *schedule, Step step);
+bool schedule_is_asked(const Schedule *schedule, Step step);
 
 /* Tells of hits that a sender has posted. */
 void schedule_add_posted(Schedule *schedule);

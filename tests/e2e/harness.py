@@ -20,8 +20,9 @@ BROWSER = "Mozilla/5.0 (X11; Linux x86_64; rv:128.0) Gecko/20100101 Firefox/128.
 PATIENCE = 120  # seconds; only a failing test waits this long
 SANITIZER_REPORT = re.compile(r"\w+Sanitizer|runtime error:|-CRITICAL \*\*")
 
-# GLib's slice allocator hides its memory from the sanitizers.
-ENVIRONMENT = {**os.environ, "TZ": "UTC", "LC_ALL": "C.UTF-8", "G_SLICE": "always-malloc"}
+# GLib's slice allocator hides its memory from the sanitizers. The root hides an installed service.
+ENVIRONMENT = {**os.environ, "TZ": "UTC", "LC_ALL": "C.UTF-8", "G_SLICE": "always-malloc",
+               "CLEOPATRA_ROOT": "/nonexistent"}
 
 
 def wait_until(condition, timeout=PATIENCE):
