@@ -166,6 +166,13 @@ static inline bool is_protocol(const char *at, const char *end)
             g_ascii_strncasecmp(at, PROTOCOL, PROTOCOL_LENGTH) == 0);
 }
 
+/* The ` "GET ` of another line, which was written after this one broke off. */
+static bool opens_next_request(const char *blank, const char *end)
+{
+    return end - blank > 4 && blank[1] == '"' && g_ascii_isupper(blank[2]) &&
+           g_ascii_isupper(blank[3]) && find_method_end(blank + 2, end);
+}
+
 /* What lies between the method and the query, fragment or protocol. It may hold spaces. */
 static Span find_target(const char *method_end, const char *end)
 {
@@ -175,8 +182,11 @@ static Span find_target(const char *method_end, const char *end)
     if (*start != '/' && is_protocol(start - 1, end))
         return between(start, start);
     const char *stop = scan_any(start, end, ' ', '?', '#');
-    while (stop < end && *stop == ' ' && !is_protocol(stop, end))
+    while (stop < end && *stop == ' ' && !is_protocol(stop, end)) {
+        if (opens_next_request(stop, end))
+            return between(start, start);
         stop = scan_near(stop + 1, end, ' ', '?', '#');
+    }
     while (stop > start && stop[-1] == ' ')
         stop--;
     return between(start, stop);

@@ -82,7 +82,8 @@ static bool read_words(Span first, Span second, Span rest, Record *record)
                                       : origin_is_site(first) && is_address(second);
     if (!second_is_client) {
         record_set(record, FIELD_CLIENT, first);
-        if (origin_is_site(second) && rest.length)
+        /* A dash among the rest is the identd answer of a line that follows a broken one. */
+        if (origin_is_site(second) && rest.length && !memmem(rest.data, rest.length, " - ", 3))
             record_set(record, FIELD_HOST, second);
         return !has_blank || record_has(record, FIELD_HOST);
     }

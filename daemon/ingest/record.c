@@ -3,6 +3,7 @@
 #include "daemon/ingest/field.h"
 #include "daemon/ingest/proxy.h"
 #include "daemon/ingest/scan.h"
+#include "daemon/ingest/secret.h"
 #include "daemon/ingest/timestamp.h"
 
 #define BYTES_DIGITS 18 /* so that a size fits a signed 64-bit number */
@@ -146,12 +147,13 @@ __attribute__((flatten)) bool record_read_rest(RecordReader *reader, const Recor
     hit->client = read_client(reader, record);
     hit->host = read_host(reader, record);
     read_request(record, hit);
+    hit->path = secret_cut_parameters(hit->path);
     if (G_UNLIKELY(reader->kept_names->len) && hit->path.length)
         hit->path = field_keep_query(hit->path, find_query(record), reader->kept_names, &scratch);
     hit->referrer = record_has(record, FIELD_REFERRER)
-                        ? field_referrer(record->texts[FIELD_REFERRER], &scratch)
+                        ? secret_free_referrer(record->texts[FIELD_REFERRER], &scratch)
                         : span_of("");
-    hit->agent = text_or(record, FIELD_AGENT, "");
+    hit->agent = secret_free_agent(text_or(record, FIELD_AGENT, ""), &scratch);
     if (record_has(record, FIELD_AGENT) && hit->agent.length == 0)
         hit->agent = span_of("-");
     return true;
