@@ -7,6 +7,12 @@
 #include "store/store.h"
 
 #define BUSY_TIMEOUT_MS 5000
+#define APPLICATION_ID 0x434c454f /* "CLEO" */
+
+#define NOT_A_DATABASE                                                                             \
+    "is not a database; name another file with --db, or if it was one, restore it from a backup"
+#define FOREIGN_DATABASE "is the database of another program; name a new file with --db"
+#define DAMAGED_DATABASE "is damaged; restore it from a backup"
 
 struct Store {
     char *path;
@@ -20,6 +26,9 @@ struct Store {
 
 /* Turns the connection's last failure into an error with its remedy. Returns false. */
 bool connection_fail(Store *store, GError **error);
+
+/* Fails with the file's name and then `cause`. */
+bool connection_refuse(const Store *store, const char *cause, GError **error);
 
 /* Runs statements that take no values. */
 bool connection_run(Store *store, const char *sql, GError **error);
@@ -35,6 +44,13 @@ void connection_hand_over(int file, const char *path, const char *model);
 
 /* From now on, a commit that finds the write-ahead log full starts it anew. */
 void checkpoint_after_commits(Store *writer);
+
+/* Refuses a foreign file without SQLite, which would roll its journal back and take a single byte
+ * for an empty database. Call it before connecting: closing a file drops SQLite's locks on it. */
+bool inspect_header(const Store *store, GError **error);
+
+/* Reads every page, since writing to a damaged file can destroy what could still be saved. */
+bool inspect_pages(Store *store, GError **error);
 
 /* Refuses a file that is not ours or is too new, and for a reader one that is too old. It writes
  * nothing. `version` is 0 for an empty database. */

@@ -4,8 +4,6 @@
 #include "store/connection.h"
 #include "store/query.h"
 
-#define APPLICATION_ID 0x434c454f /* "CLEO" */
-
 static const char version_1[] = {
 #include "schema_1.inc"
     0};
@@ -14,12 +12,6 @@ static const char version_1[] = {
 static const char *const steps[] = {version_1};
 
 #define CURRENT_VERSION ((int64_t)G_N_ELEMENTS(steps))
-
-static bool refuse(const Store *store, const char *cause, GError **error)
-{
-    g_set_error(error, STORE_ERROR, STORE_ERROR_FAILED, "%s %s", store->path, cause);
-    return false;
-}
 
 bool schema_check(Store *store, int64_t *version, GError **error)
 {
@@ -35,16 +27,15 @@ bool schema_check(Store *store, int64_t *version, GError **error)
 
     bool reader = store->lock_file < 0;
     if (empty)
-        return !reader || refuse(store, "is empty; import or serve a log first", error);
+        return !reader || connection_refuse(store, "is empty; import or serve a log first", error);
     if (application != APPLICATION_ID || *version < 1)
-        return refuse(store, "is the database of another program; name a new file with --db",
-                      error);
+        return connection_refuse(store, FOREIGN_DATABASE, error);
     if (*version > CURRENT_VERSION)
-        return refuse(store, "was written by a newer version of cleopatra; upgrade to open it",
-                      error);
+        return connection_refuse(
+            store, "was written by a newer version of cleopatra; upgrade to open it", error);
     if (*version < CURRENT_VERSION && reader)
-        return refuse(store, "is from an older version; run serve or analyze once to upgrade it",
-                      error);
+        return connection_refuse(
+            store, "is from an older version; run serve or analyze once to upgrade it", error);
     return true;
 }
 

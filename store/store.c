@@ -33,18 +33,23 @@ static bool fail_with_errno(const char *action, const char *path, GError **error
     return false;
 }
 
+bool connection_refuse(const Store *store, const char *cause, GError **error)
+{
+    g_set_error(error, STORE_ERROR, STORE_ERROR_FAILED, "%s %s", store->path, cause);
+    return false;
+}
+
 bool connection_fail(Store *store, GError **error)
 {
     int code = sqlite3_errcode(store->database);
-    if (code == SQLITE_NOTADB)
-        g_set_error(error, STORE_ERROR, STORE_ERROR_DAMAGED,
-                    "%s is not a database; name another file with --db", store->path);
-    else if (code == SQLITE_CORRUPT)
-        g_set_error(error, STORE_ERROR, STORE_ERROR_DAMAGED,
-                    "%s is damaged; restore it from a backup", store->path);
+    const char *message = sqlite3_errmsg(store->database);
+    /* One kind of bad header has no code of its own. */
+    if (code == SQLITE_NOTADB || code == SQLITE_CORRUPT ||
+        g_str_equal(message, "unsupported file format"))
+        g_set_error(error, STORE_ERROR, STORE_ERROR_DAMAGED, "%s %s", store->path,
+                    code == SQLITE_NOTADB ? NOT_A_DATABASE : DAMAGED_DATABASE);
     else
-        g_set_error(error, STORE_ERROR, STORE_ERROR_FAILED, "%s: %s", store->path,
-                    sqlite3_errmsg(store->database));
+        g_set_error(error, STORE_ERROR, STORE_ERROR_FAILED, "%s: %s", store->path, message);
     return false;
 }
 
@@ -207,17 +212,27 @@ static bool load_key(Store *store, GError **error)
     return true;
 }
 
+/* Closing a file that is refused must not move its write-ahead log into it. */
+static bool accept_file(Store *store, int64_t *version, GError **error)
+{
+    sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true, NULL);
+    if (!schema_check(store, version, error) || !inspect_pages(store, error))
+        return false;
+    sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false, NULL);
+    return true;
+}
+
 Store *store_open_writer(const char *path, const char *holder, bool create, GError **error)
 {
     if (sodium_init() < 0)
         g_error("libsodium cannot start");
     g_autoptr(Store) store = store_new(path);
     if ((create && !create_if_missing(path, error)) || !check_exists(path, error) ||
-        !take_lock(store, error))
+        !inspect_header(store, error) || !take_lock(store, error))
         return NULL;
     store_describe_writer(store, holder, "try again when it has ended");
     int64_t version;
-    if (!connect(store, SQLITE_OPEN_READWRITE, error) || !schema_check(store, &version, error) ||
+    if (!connect(store, SQLITE_OPEN_READWRITE, error) || !accept_file(store, &version, error) ||
         !connection_run(store, WRITER_SETUP, error) || !schema_upgrade(store, version, error) ||
         !load_key(store, error))
         return NULL;

@@ -73,7 +73,7 @@ Excerpt *excerpt_read(const char *path, GError **error)
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) {
         g_set_error(error, INPUT_ERROR, INPUT_ERROR_UNREADABLE, "cannot be opened: %s",
-                    g_strerror(errno));
+                    input_explain(errno));
         return NULL;
     }
     Excerpt *excerpt = read_descriptor(descriptor, error);

@@ -93,20 +93,25 @@ static GPtrArray *list_logs(const Invocation *invocation)
     return paths;
 }
 
-static bool check_log(const Settings *settings, const char *path, Tally *const *rules)
+static bool check_log(const Settings *settings, const char *path, Tally *const *rules,
+                      GError **error)
 {
     bool piped = g_str_equal(path, "-");
+    const char *name = piped ? "standard input" : path;
     putchar('\n');
-    survey_say("%s", piped ? "standard input" : path);
-    g_autoptr(GError) error = NULL;
-    g_autoptr(Excerpt) excerpt = excerpt_read(path, &error);
+    survey_say("%s", name);
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(Excerpt) excerpt = excerpt_read(path, &cause);
     if (!excerpt) {
-        survey_say("  %s", error->message);
+        survey_say("  %s", cause->message);
+        g_propagate_prefixed_error(error, g_steal_pointer(&cause), "%s ", name);
         return false;
     }
     const ParseOptions *parse = piped ? &settings->parse : settings_parse_options(settings, path);
-    if (!survey_print(excerpt, parse, &settings->history))
+    if (!survey_print(excerpt, parse, &settings->history)) {
+        g_set_error(error, INPUT_ERROR, INPUT_ERROR_REFUSED, "no line of %s could be parsed", name);
         return false;
+    }
     for (size_t i = 0; i < SUGGESTION_COUNT; i++)
         suggestions[i].find(excerpt, parse, &settings->history, rules[i]);
     return true;
@@ -178,20 +183,15 @@ static bool run_check(Invocation *invocation, GError **error)
     Tally *rules[SUGGESTION_COUNT];
     for (size_t i = 0; i < SUGGESTION_COUNT; i++)
         rules[i] = tally_new(1);
-    const char *failed = NULL;
+    bool ok = true;
     for (size_t i = 0; i < paths->len; i++)
-        if (!check_log(invocation->settings, paths->pdata[i], rules) && !failed)
-            failed = paths->pdata[i];
+        ok &= check_log(invocation->settings, paths->pdata[i], rules, ok ? error : NULL);
     print_suggestions(invocation->settings, rules);
     for (size_t i = 0; i < SUGGESTION_COUNT; i++)
         tally_free(rules[i]);
 
-    if (failed) {
-        fflush(stdout);
-        g_set_error(error, INPUT_ERROR, INPUT_ERROR_REFUSED, "no line of %s could be parsed",
-                    g_str_equal(failed, "-") ? "standard input" : failed);
-    }
-    return !failed;
+    fflush(stdout); /* before the error */
+    return ok;
 }
 
 const Command command_check = {

@@ -32,7 +32,7 @@ static char *display_name(const char *path)
 static bool fail_to_open(GError **error)
 {
     g_set_error(error, INPUT_ERROR, INPUT_ERROR_UNREADABLE, "cannot be opened: %s",
-                g_strerror(errno));
+                input_explain(errno));
     return false;
 }
 

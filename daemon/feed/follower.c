@@ -35,7 +35,7 @@ bool follower_check_patterns(char *const *patterns, GError **error)
         bool exists = stat(*patterns, &status) == 0;
         if (exists && S_ISREG(status.st_mode))
             continue;
-        const char *cause = !exists                   ? g_strerror(errno)
+        const char *cause = !exists                   ? input_explain(errno)
                             : S_ISDIR(status.st_mode) ? "it is a directory; name the logs in it"
                                                       : "it is not a regular file";
         g_autofree char *name = g_filename_display_name(*patterns);

@@ -200,7 +200,7 @@ static bool open_file(FollowedFile *file)
     struct stat status;
     file->descriptor = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (file->descriptor < 0 && errno != ENOENT) {
-        set_problem(file, "cannot be opened: ", g_strerror(errno));
+        set_problem(file, "cannot be opened: ", input_explain(errno));
         file->state = FILE_UNREADABLE;
         return false;
     }

@@ -28,6 +28,16 @@ struct Input {
     _Atomic int64_t decoded; /* the bytes before this may be read without the lock */
 };
 
+const char *input_explain(int code)
+{
+    if (code == EACCES)
+        return "Permission denied; run as a user who may read it (for Debian's logs, one in the "
+               "group adm)";
+    if (code == EISDIR)
+        return "it is a directory; name the log files in it";
+    return code == ENOENT ? "No such file or directory; check its name" : g_strerror(code);
+}
+
 static void fail(Input *input, InputError code, const char *what, const char *cause)
 {
     if (!input->failure)
@@ -42,7 +52,7 @@ static la_ssize_t read_raw(struct archive *decoder, void *context, const void **
         input->is_pipe ? read(input->descriptor, input->raw, RAW_STEP)
                        : pread(input->descriptor, input->raw, RAW_STEP, input->raw_offset));
     if (length < 0)
-        fail(input, INPUT_ERROR_UNREADABLE, "cannot be read", g_strerror(errno));
+        fail(input, INPUT_ERROR_UNREADABLE, "cannot be read", input_explain(errno));
     else
         input->raw_offset += length;
     *bytes = input->raw;

@@ -16,6 +16,9 @@ typedef enum {
     INPUT_ERROR_REFUSED, /* no access log, or read before under other settings */
 } InputError;
 
+/* What an errno of opening or reading a file means, and what to do about it. */
+const char *input_explain(int code);
+
 /* Pipes and compressed files can only be read forwards. A read may start this far behind the
  * furthest byte that was asked for. */
 #define INPUT_WINDOW (26u << 20)

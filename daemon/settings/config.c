@@ -1,7 +1,10 @@
 #include "daemon/settings/config.h"
 
+#include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "daemon/ingest/input.h"
 #include "daemon/settings/setting_types.h"
 #include "daemon/settings/settings.h"
 
@@ -52,6 +55,8 @@ static bool read_section(GHashTable *asked, GKeyFile *file, const char *section,
 {
     g_auto(GStrv) keys = g_key_file_get_keys(file, section, NULL, NULL);
     g_autofree char *prefix = g_strstrip(g_strdup(section));
+    if (!*keys)
+        return settings_check_empty(prefix, error);
     for (char **key = keys; *key; key++) {
         g_autofree char *name = g_strconcat(prefix, ".", *key, NULL);
         g_autofree char *value = g_key_file_get_value(file, section, *key, NULL);
@@ -80,8 +85,14 @@ static bool read_ini(GHashTable *asked, const char *content, size_t size, GError
     g_autofree char *bare = remove_matches(NOT_FOR_GKEYFILE, plain->str, error);
     g_autofree char *text = bare ? remove_matches(CONTINUATION, bare, error) : NULL;
     g_autoptr(GKeyFile) file = g_key_file_new();
-    if (!text || !g_key_file_load_from_data(file, text, strlen(text), G_KEY_FILE_NONE, error))
+    if (!text)
         return false;
+    g_autoptr(GError) cause = NULL;
+    if (!g_key_file_load_from_data(file, text, strlen(text), G_KEY_FILE_NONE, &cause)) {
+        g_set_error(error, SETTINGS_ERROR, 0, "%s; write [section] and then lines of key = value",
+                    cause->message);
+        return false;
+    }
     g_auto(GStrv) sections = g_key_file_get_groups(file, NULL);
     for (char **section = sections; *section; section++)
         if (!read_section(asked, file, *section, error))
@@ -103,6 +114,11 @@ bool config_read_file(GHashTable *asked, const char *path, GError **error)
 {
     g_autofree char *content = NULL;
     size_t size;
+    if (access(path, R_OK) != 0) {
+        g_set_error(error, SETTINGS_ERROR, 0, "%s cannot be opened: %s", path,
+                    input_explain(errno));
+        return false;
+    }
     if (!g_file_get_contents(path, &content, &size, error))
         return false;
     if (read_ini(asked, content, size, error))

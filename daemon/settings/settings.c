@@ -102,6 +102,16 @@ bool settings_check(const char *key, const char *text, GError **error)
     return refuse_key(key, table, section ? 0 : strcspn(key, ".") + 1, error);
 }
 
+bool settings_check_empty(const char *title, GError **error)
+{
+    const NamedSection *section = named_section_of(title);
+    if (!section)
+        return true;
+    g_set_error(error, SETTINGS_ERROR, 0, "[%s] has no keys; give it %s, or remove it", title,
+                section->settings->key);
+    return false;
+}
+
 static char *choose_text(const Setting *setting, const char *key, GHashTable *asked,
                          GHashTable *stored)
 {

@@ -40,6 +40,9 @@ char *settings_spell_key(const char *text);
 /* Fails, naming the key, when it is unknown or `text` is no value for it. */
 bool settings_check(const char *key, const char *text, GError **error);
 
+/* Refuses a named section, such as "watch shop", that has no keys: it would do nothing. */
+bool settings_check_empty(const char *title, GError **error);
+
 /* Resolves each key from `asked`, else from `stored`, else to its default. Either may be NULL. */
 Settings *settings_resolve(GHashTable *asked, GHashTable *stored, GError **error);
 void settings_free(Settings *settings);

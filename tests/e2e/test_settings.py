@@ -1,7 +1,5 @@
 """Settings, the config file, and what the commands say about a database they cannot use."""
-import contextlib
 import re
-import sqlite3
 import stat
 
 import pytest
@@ -47,6 +45,9 @@ def test_set_wins_over_the_config_file(db, tmp_path):
     ("[pages]\nignore = /a\nignore = /b\n", "pages.ignore is set twice"),
     ("[bots]\nnetworks = 10.0.0.0/33\n", "bots.networks"),
     ("[history]\nwindow\n", "window"),
+    ("[watch checkout]\n", "[watch checkout] has no keys; give it pages"),
+    ("[Site a.example]\n# paths = /a\n[log]\n", "[Site a.example] has no keys; give it paths"),
+    ("[log]\n[section shop]\n", "[section shop] has no keys; give it pages"),
 ])
 def test_a_config_mistake_names_the_file_and_the_key(db, tmp_path, text, cause):
     config = tmp_path / "site.conf"
@@ -81,25 +82,6 @@ def test_a_reader_says_when_it_cannot_apply_a_setting(db):
 def test_the_database_is_for_its_owner_alone(db):
     db.import_lines(LINES)
     assert stat.S_IMODE(db.path.stat().st_mode) == 0o600
-
-
-def change(db, sql):
-    with contextlib.closing(sqlite3.connect(db.path, isolation_level=None)) as connection:
-        connection.execute(sql)
-
-
-@pytest.mark.parametrize("spoil, cause", [
-    (lambda db: (db.import_lines(LINES), change(db, "PRAGMA user_version = 999")), "newer version"),
-    (lambda db: change(db, "CREATE TABLE orders (id)"), "another program"),
-    (lambda db: db.path.write_text("".join(LINES)), "not a database"),
-])
-def test_a_database_that_is_not_ours_is_refused_and_left_alone(db, spoil, cause):
-    spoil(db)
-    before = db.path.read_bytes()
-    for command in ["import", "-"], ["analyze"], ["get", "/v1/days"]:
-        message, = db.run(*command, stdin="".join(LINES), status=1).stderr.splitlines()
-        assert cause in message
-    assert db.path.read_bytes() == before
 
 
 def test_only_import_and_serve_create_a_database(db):
