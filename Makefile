@@ -31,7 +31,7 @@ PACKAGES := gcc libc6-dev pkg-config tzdata curl python3 \
 	libcmocka-dev python3-pytest python3-pytest-xdist python3-numpy python3-sklearn nginx \
 	apache2-bin caddy haproxy prometheus logrotate analog time clang-format clang-tidy flake8 \
 	eslint node-typescript chromium chromium-driver python3-selenium python3-jsonschema \
-	libfaketime git debhelper systemd procps
+	libfaketime zstd openssl git debhelper systemd procps
 
 # Debian's own, which sees the packages above.
 PYTHON ?= /usr/bin/python3
