@@ -46,6 +46,8 @@ typedef struct {
     const char *fetch_site;        /* Sec-Fetch-Site */
     const char *fetch_destination; /* Sec-Fetch-Dest */
 
+    bool is_direct; /* it came to a loopback listener, and no header tells of a proxy */
+
     ApiDelivery *delivery; /* set by api_admit when the body is log lines; the request owns it */
 } ApiRequest;
 
@@ -118,6 +120,7 @@ typedef struct {
     Store *store; /* a reader that no other thread uses during the call */
     const HistoryOptions *history;
     int64_t now;             /* seconds since 1970 */
+    int64_t deadline;        /* of a scan, by g_get_monotonic_time; 0 for none */
     const ApiDaemon *daemon; /* NULL under `cleopatra get` */
     ServedModels *served;    /* the same, which is safe because only a POST needs them */
     RequestTimings *timings; /* NULL under `cleopatra get` */

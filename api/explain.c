@@ -2,9 +2,7 @@
 
 #include "api/comparison.h"
 #include "api/runs.h"
-#include "store/blocks.h"
-
-#define PATIENCE_SECONDS 10
+#include "api/scan.h"
 
 static const Column factor_columns[] = {
     {"dimension", COLUMN_TEXT, "One of referrer, entry, agent, assets and status."},
@@ -40,9 +38,9 @@ static GArray *find_factors(const Call *call, const ClusterPaths *cluster, GErro
         .page_count = pages->len,
         .cluster = cluster,
         .first_day = periods.first_day,
-        .deadline = g_get_monotonic_time() + PATIENCE_SECONDS * G_TIME_SPAN_SECOND,
+        .deadline = call->context->deadline,
     };
-    SessionScan scan = {.blocks = store_block_source(call->store, state.rolled_through),
+    SessionScan scan = {.blocks = scan_blocks(call, state.rolled_through),
                         .options = call->context->history,
                         .days = days};
     return days ? explain(&scan, &question, error) : NULL;
@@ -58,10 +56,7 @@ static bool list_factors(Call *call, GError **error)
     g_autoptr(GArray) factors = find_factors(call, cluster, error);
     if (!factors && (*error)->domain == EXPLAIN_TOO_SLOW) {
         g_clear_error(error);
-        return call_refuse(error, HTTP_UNAVAILABLE,
-                           "the period and the one before could not be read in %d seconds; choose "
-                           "a shorter one with 'from' and 'to'",
-                           PATIENCE_SECONDS);
+        return scan_refuse_late(error);
     }
     for (guint i = 0; factors && i < factors->len; i++) {
         const Factor *factor = &g_array_index(factors, Factor, i);
@@ -84,5 +79,6 @@ const Route route_explain = {
     .parameters = {&parameter_pages, &parameter_cluster, &parameter_run, &parameter_from,
                    &parameter_to},
     .columns = factor_columns,
+    .scans = true,
     .handle = list_factors,
 };

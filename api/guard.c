@@ -12,6 +12,7 @@ struct Guard {
     Token *read_token;
     GPtrArray *origins; /* spelt as a browser does */
     GPtrArray *hosts;
+    int64_t scan_time;
 };
 
 typedef struct {
@@ -54,14 +55,26 @@ static bool read_token(const char *setting, const char *path, Token **token, GEr
     return *token || !*path;
 }
 
+static bool check_tokens_differ(const Guard *guard, GError **error)
+{
+    if (!guard->token || !guard->read_token || !token_equals(guard->token, guard->read_token))
+        return true;
+    g_set_error(error, G_KEY_FILE_ERROR, G_KEY_FILE_ERROR_INVALID_VALUE,
+                "api.read_token_file holds the token of api.token_file, so its readers could "
+                "write; give it a token of its own");
+    return false;
+}
+
 Guard *guard_new(const GuardOptions *options, GError **error)
 {
     g_autoptr(Guard) guard = g_new0(Guard, 1);
     guard->origins = g_ptr_array_new_with_free_func(g_free);
     guard->hosts = g_ptr_array_new_with_free_func(g_free);
+    guard->scan_time = (int64_t)(options->scan_seconds * G_USEC_PER_SEC);
     bool is_read =
         read_token("api.token_file", options->token_file, &guard->token, error) &&
         read_token("api.read_token_file", options->read_token_file, &guard->read_token, error) &&
+        check_tokens_differ(guard, error) &&
         read_entries(&origin_form, options->cors_origins, guard->origins, error) &&
         read_entries(&host_form, options->hosts, guard->hosts, error);
     return is_read ? g_steal_pointer(&guard) : NULL;
@@ -74,6 +87,16 @@ void guard_free(Guard *guard)
     g_ptr_array_unref(guard->origins);
     g_ptr_array_unref(guard->hosts);
     g_free(guard);
+}
+
+bool guard_has_token(const Guard *guard)
+{
+    return guard->token || guard->read_token;
+}
+
+int64_t guard_scan_time(const Guard *guard)
+{
+    return guard->scan_time;
 }
 
 static const char *find_entry(const GPtrArray *entries, const char *text)
@@ -111,18 +134,13 @@ static bool comes_from_stranger(const Guard *guard, const ApiRequest *request)
 }
 
 /* Any site can point its own name at 127.0.0.1, and would then count as the same origin. */
-static ApiResponse *check_host(const Guard *guard, const char *host)
+static bool is_local(const ApiRequest *request)
 {
-    if (!host || find_entry(guard->hosts, host))
-        return NULL;
+    const char *host = request->host ? request->host : "localhost";
     const char *colon = strrchr(host, ':');
     g_autofree char *name =
         colon && !strchr(colon, ']') ? g_strndup(host, colon - host) : g_strdup(host);
-    if (listener_is_loopback(name) || find_entry(guard->hosts, name))
-        return NULL;
-    return api_problem(HTTP_FORBIDDEN,
-                       "the host %.200s is not a loopback one; behind a proxy, add it to api.hosts",
-                       host);
+    return request->is_direct && listener_is_loopback(name);
 }
 
 static bool bears(const ApiRequest *request, const Token *token)
@@ -147,16 +165,20 @@ static ApiResponse *check_full_token(const Guard *guard, const ApiRequest *reque
 static ApiResponse *check_access(const Guard *guard, const ApiRequest *request)
 {
     const Route *route = api_route_of(request);
-    if (route && (route->needs_token || (guard->read_token && !api_request_reads(request))))
+    bool is_open = !guard->read_token && is_local(request);
+    if (route && (route->needs_token || (!is_open && !api_request_reads(request))))
         return check_full_token(guard, request, route);
-    if (bears(request, guard->token) || bears(request, guard->read_token))
+    if (is_open || bears(request, guard->token) || bears(request, guard->read_token))
         return NULL;
-    if (!guard->read_token)
-        return check_host(guard, request->host);
+    if (!guard_has_token(guard))
+        return api_problem(HTTP_FORBIDDEN,
+                           "with no token, the daemon answers only for a loopback host and not "
+                           "through a proxy; set api.token_file or api.read_token_file");
     if (route == &route_health || assets_cover(request->path))
         return NULL;
-    return api_problem(HTTP_UNAUTHORIZED, "reading needs the header Authorization: Bearer with "
-                                          "the token of api.read_token_file");
+    return api_problem(HTTP_UNAUTHORIZED,
+                       "reading needs the header Authorization: Bearer with the token of %s",
+                       guard->read_token ? "api.read_token_file" : "api.token_file");
 }
 
 static ApiResponse *answer_preflight(void)

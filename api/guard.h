@@ -1,4 +1,4 @@
-/* Who may ask the daemon: the tokens, and the hosts and origins that a browser may come by. */
+/* Who may ask the daemon: the tokens, the origins that a browser may come by, and for how long. */
 #pragma once
 
 #include "api/api.h"
@@ -8,12 +8,18 @@ typedef struct {
     char *read_token_file;
     char **cors_origins;
     char **hosts;
+    double scan_seconds;
 } GuardOptions;
 
 /* Reads the token files. An error names the setting. */
 Guard *guard_new(const GuardOptions *options, GError **error);
 void guard_free(Guard *guard);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Guard, guard_free)
+
+bool guard_has_token(const Guard *guard);
+
+/* How long a request may scan, in microseconds. */
+int64_t guard_scan_time(const Guard *guard);
 
 /* The answer to a request that goes no further, which is a refusal or a preflight's; else NULL. */
 ApiResponse *guard_intercept(const Guard *guard, const ApiRequest *request);

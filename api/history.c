@@ -1,4 +1,5 @@
 #include "api/runs.h"
+#include "api/scan.h"
 #include "api/sections.h"
 #include "daemon/history/sections.h"
 #include "daemon/history/support.h"
@@ -119,7 +120,7 @@ static bool list_section_curves(Call *call, GError **error)
         return false;
     for (size_t i = 0; i < days->len && names->len > 0; i++) {
         const DayTotals *totals = &g_array_index(days, DayTotals, i);
-        g_autoptr(Sequences) sequences = store_load_sequences(call->store, totals->day, error);
+        g_autoptr(Sequences) sequences = scan_sequences(call, totals->day, error);
         if (!sequences)
             return false;
         add_section_points(call, names, totals, sequences);
@@ -197,5 +198,6 @@ const Route route_history = {
     .parameters = {&parameter_of, &parameter_from, &parameter_to, &parameter_run, &parameter_pages,
                    &parameter_path},
     .columns = history_columns,
+    .scans = true,
     .handle = list_curves,
 };

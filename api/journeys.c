@@ -1,3 +1,4 @@
+#include "api/scan.h"
 #include "api/sections.h"
 #include "daemon/history/support.h"
 #include "daemon/history/transitions.h"
@@ -37,7 +38,7 @@ static bool visit_days(const Call *call, const GArray *days, DayVisitor *visit, 
 {
     for (guint i = 0; i < days->len; i++) {
         Day day = g_array_index(days, DayTotals, i).day;
-        g_autoptr(Sequences) sequences = store_load_sequences(call->store, day, error);
+        g_autoptr(Sequences) sequences = scan_sequences(call, day, error);
         if (!sequences)
             return false;
         visit(sequences, context);
@@ -164,6 +165,7 @@ const Route route_funnel = {
     .shape = SHAPE_LIST,
     .parameters = {&parameter_page, &parameter_from, &parameter_to},
     .columns = funnel_columns,
+    .scans = true,
     .handle = list_funnel,
 };
 
@@ -174,5 +176,6 @@ const Route route_transitions = {
     .shape = SHAPE_LIST,
     .parameters = {&parameter_page, &parameter_from, &parameter_to, &parameter_q},
     .columns = transition_columns,
+    .scans = true,
     .handle = list_transitions,
 };

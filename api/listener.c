@@ -70,31 +70,46 @@ static bool listen_on(int socket, Endpoint *endpoint)
            getsockname(socket, &endpoint->any, &size) == 0;
 }
 
-Listener *listener_open(const char *address, GError **error)
+static bool choose_endpoint(const char *address, bool has_token, Endpoint *endpoint, GError **error)
 {
-    Endpoint endpoint = {.v6 = {0}};
-    if (!parse_endpoint(address, &endpoint)) {
+    if (!parse_endpoint(address, endpoint)) {
         g_set_error(error, LISTENER_ERROR, 0,
                     "cannot listen on \"%s\": write ADDRESS:PORT, as in 127.0.0.1:8470 or "
                     "[::1]:8470",
                     address);
-        return NULL;
+        return false;
     }
-    if (!is_loopback(&endpoint)) {
+    if (!has_token && !is_loopback(endpoint)) {
         g_set_error(error, LISTENER_ERROR, 0,
-                    "cannot listen on %s: the API has no TLS, so it takes only a "
-                    "loopback address such as 127.0.0.1",
+                    "cannot listen on %s without a token, as anyone could read the data; set "
+                    "api.token_file or api.read_token_file, or use a loopback address",
                     address);
-        return NULL;
+        return false;
     }
+    return true;
+}
+
+bool listener_check(const char *address, bool has_token, GError **error)
+{
+    Endpoint endpoint = {.v6 = {0}};
+    return choose_endpoint(address, has_token, &endpoint, error);
+}
+
+Listener *listener_open(const char *address, bool has_token, GError **error)
+{
+    Endpoint endpoint = {.v6 = {0}};
+    if (!choose_endpoint(address, has_token, &endpoint, error))
+        return NULL;
 
     g_autoptr(Listener) listener = g_new0(Listener, 1);
+    listener->is_loopback = is_loopback(&endpoint);
     listener->socket =
         socket(endpoint.any.sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (listener->socket < 0 || !listen_on(listener->socket, &endpoint)) {
-        const char *cause = errno == EADDRINUSE ? "the port is in use; choose another with --listen"
-                                                : g_strerror(errno);
-        g_set_error(error, LISTENER_ERROR, 0, "cannot listen on %s: %s", address, cause);
+        g_set_error(error, LISTENER_ERROR, 0,
+                    "cannot listen on %s: %s; choose another with "
+                    "api.listen or --listen",
+                    address, errno == EADDRINUSE ? "the port is in use" : g_strerror(errno));
         return NULL;
     }
     listener->url = endpoint_url(&endpoint);

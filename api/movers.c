@@ -1,6 +1,7 @@
 #include "daemon/history/movers.h"
 
 #include "api/comparison.h"
+#include "api/scan.h"
 #include "daemon/cluster/baseline.h"
 #include "daemon/cluster/drift.h"
 #include "store/history.h"
@@ -74,7 +75,7 @@ static Subjects *load_subjects(const Call *call, const History *history, GError 
 {
     g_autoptr(Subjects) subjects = subjects_new(call->context->history, history);
     for (size_t i = 0; i < history->day_count; i++) {
-        g_autoptr(Sequences) sequences = store_load_sequences(call->store, history->days[i], error);
+        g_autoptr(Sequences) sequences = scan_sequences(call, history->days[i], error);
         if (!sequences)
             return NULL;
         subjects_add_day(subjects, i, sequences);
@@ -141,5 +142,6 @@ const Route route_movers = {
     .shape = SHAPE_LIST,
     .parameters = {&parameter_from, &parameter_to, &parameter_q},
     .columns = mover_columns,
+    .scans = true,
     .handle = list_movers,
 };

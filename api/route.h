@@ -44,6 +44,7 @@ struct Route {
      */
     bool live;
     bool needs_token;
+    bool scans;           /* it reads through api/scan.h, and so on a thread of api/scanners.h */
     bool takes_lines;     /* its body is delivered to the daemon before `handle` is called */
     const char *location; /* when set, it answers 202 and points there */
 

@@ -1,5 +1,6 @@
 #include "api/sections.h"
 
+#include "api/scan.h"
 #include "daemon/history/sections.h"
 #include "daemon/history/summaries.h"
 #include "daemon/history/support.h"
@@ -32,7 +33,7 @@ Tally *sections_sum(const Call *call, const GArray *days, GError **error)
     g_autoptr(Tally) sums = tally_new(SECTION_WIDTH);
     for (size_t i = 0; i < days->len; i++) {
         g_autoptr(Sequences) sequences =
-            store_load_sequences(call->store, g_array_index(days, DayTotals, i).day, error);
+            scan_sequences(call, g_array_index(days, DayTotals, i).day, error);
         if (!sequences)
             return NULL;
         sections_count(call->context->history, sequences, sums);
@@ -53,7 +54,7 @@ bool sections_is_known(const Call *call, const char *glob, const GArray *days, b
     *known = false;
     for (size_t i = 0; searched && i < searched->len && !*known; i++) {
         g_autoptr(Sequences) sequences =
-            store_load_sequences(call->store, g_array_index(searched, DayTotals, i).day, error);
+            scan_sequences(call, g_array_index(searched, DayTotals, i).day, error);
         if (!sequences)
             return false;
         *known = support_of(sequences, &glob, 1) > 0;
@@ -112,5 +113,6 @@ const Route route_sections = {
     .shape = SHAPE_LIST,
     .parameters = {&parameter_from, &parameter_to, &parameter_q},
     .columns = section_columns,
+    .scans = true,
     .handle = list_sections,
 };

@@ -2,7 +2,7 @@
 
 #include "api/comparison.h"
 #include "api/runs.h"
-#include "store/blocks.h"
+#include "api/scan.h"
 
 /* The first bounds the memory of a request, and the two together its time. */
 #define SESSIONS_PER_PASS 1000000
@@ -105,7 +105,7 @@ static GArray *find_segments(const Call *call, const Question *question, GError 
         return NULL;
     g_autoptr(ClusterPaths) paths =
         runs_load_paths(call->store, question->run, question->clusters, error);
-    SessionScan scan = {.blocks = store_block_source(call->store, state.rolled_through),
+    SessionScan scan = {.blocks = scan_blocks(call, state.rolled_through),
                         .options = call->context->history,
                         .days = days};
     return paths ? segments_count(&scan, question->period.first_day, paths, passes, error) : NULL;
@@ -136,5 +136,6 @@ const Route route_segments = {
     .shape = SHAPE_LIST,
     .parameters = {&parameter_from, &parameter_to, &parameter_run},
     .columns = segment_columns,
+    .scans = true,
     .handle = list_segments,
 };

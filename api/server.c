@@ -5,8 +5,10 @@
 #include <time.h>
 
 #include "api/cache.h"
+#include "api/connections.h"
 #include "api/guard.h"
 #include "api/route.h"
+#include "api/scanners.h"
 #include "api/served.h"
 #include "api/timings.h"
 #include "api/transfer.h"
@@ -23,9 +25,16 @@ static const ApiHeader safety_headers[] = {
     {"Cross-Origin-Resource-Policy", "same-origin"},
 };
 
+static const char *const proxy_headers[] = {
+    "Forwarded", "Via", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-IP",
+};
+
 enum {
     THREADS = 4,
-    MAX_CONNECTIONS = 512, /* half of the usual 1,024 descriptors; the logs need the rest */
+    MAX_SCANS = 64, /* under way or waiting */
+    HEADER_BYTES = 32 << 10,
+    ALL_BODIES_BYTES = 16 << 20,
+    ALL_LINES_BYTES = 128 << 20,
     IDLE_SECONDS = 30,
     STACK_SIZE = 2 << 20,
 };
@@ -38,12 +47,16 @@ struct Server {
     ServedModels *served;
     RequestTimings *timings;
     AnswerCache *cache;
-    atomic_size_t upload_bytes;
+    Connections *connections;
+    Scanners *scanners;
+    UploadBudget bodies, lines;
+    bool is_loopback;
 
     pthread_mutex_t lock;
     GPtrArray *free_readers; /* there is one for each thread, so nobody waits */
     size_t deliveries;       /* handed to the daemon, and not yet answered */
-    pthread_cond_t delivery_ended;
+    size_t scans;            /* handed to the scanners, and not yet back */
+    pthread_cond_t aside_ended;
     bool stopping;
 };
 
@@ -54,10 +67,32 @@ typedef struct {
     char *url; /* as sent; libmicrohttpd's own copy has lost the difference between / and %2F */
     ApiRequest *request; /* NULL until the headers are read */
     int64_t began;       /* by the monotonic clock */
+    int64_t deadline;    /* the same, for a scan */
     Upload upload;
     ApiResponse *refusal; /* once it is set, the rest of the body is dropped */
-    bool delivered;
+    CacheQuestion question;
+    ApiResponse *scanned; /* what a scanner has answered */
+    size_t *aside;        /* the server's count that it is in, or NULL */
 } Exchange;
+
+static void track_connection(void *context, struct MHD_Connection *connection, void **tracked,
+                             enum MHD_ConnectionNotificationCode event)
+{
+    Server *server = context;
+    if (event == MHD_CONNECTION_NOTIFY_STARTED)
+        *tracked = connections_add(
+            server->connections,
+            MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
+    else
+        connections_remove(server->connections, *tracked);
+}
+
+static void mark(const Exchange *exchange, ConnectionState state, size_t answer_bytes)
+{
+    const union MHD_ConnectionInfo *info =
+        MHD_get_connection_info(exchange->connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT);
+    connections_mark(exchange->server->connections, info->socket_context, state, answer_bytes);
+}
 
 static void *begin_exchange(void *context, const char *url, struct MHD_Connection *connection)
 {
@@ -68,16 +103,19 @@ static void *begin_exchange(void *context, const char *url, struct MHD_Connectio
         .connection = connection,
         .url = g_strdup(url ? url : ""),
         .began = g_get_monotonic_time(),
-        .upload.held = &server->upload_bytes,
     };
     return exchange;
 }
 
-static void end_delivery(Server *server)
+static void end_aside(Exchange *exchange)
 {
+    if (!exchange->aside)
+        return;
+    Server *server = exchange->server;
     pthread_mutex_lock(&server->lock);
-    server->deliveries--;
-    pthread_cond_signal(&server->delivery_ended);
+    --*exchange->aside;
+    exchange->aside = NULL;
+    pthread_cond_signal(&server->aside_ended);
     pthread_mutex_unlock(&server->lock);
 }
 
@@ -88,8 +126,9 @@ static void end_exchange(void *context G_GNUC_UNUSED,
     Exchange *exchange = g_steal_pointer(state);
     if (!exchange)
         return;
-    if (exchange->delivered)
-        end_delivery(exchange->server);
+    end_aside(exchange);
+    mark(exchange, CONNECTION_WAITING, 0);
+    api_response_unref(exchange->scanned);
     g_free(exchange->url);
     api_request_free(exchange->request);
     upload_clear(&exchange->upload);
@@ -117,12 +156,13 @@ static const char *header_of(const Exchange *exchange, const char *name)
     return MHD_lookup_connection_value(exchange->connection, MHD_HEADER_KIND, name);
 }
 
-static ApiResponse *answer(Server *server, const ApiRequest *request, int64_t now)
+static ApiResponse *answer(Server *server, const ApiRequest *request, int64_t now, int64_t deadline)
 {
     ApiContext context = {
         .store = take_reader(server),
         .history = server->history,
         .now = now,
+        .deadline = deadline,
         .daemon = server->daemon,
         .served = server->served,
         .timings = server->timings,
@@ -132,24 +172,27 @@ static ApiResponse *answer(Server *server, const ApiRequest *request, int64_t no
     return response;
 }
 
-static ApiResponse *answer_read(Server *server, const Exchange *exchange)
+static bool lasts(const Exchange *exchange)
 {
     const Route *route = api_route_of(exchange->request);
-    bool lasts = !route || !route->live;
-    CacheQuestion question = {
-        .url = exchange->url,
-        .gzip = transfer_accepts_gzip(header_of(exchange, MHD_HTTP_HEADER_ACCEPT_ENCODING)),
-        .now = time(NULL),
-    };
-    ApiResponse *response = lasts ? cache_find(server->cache, &question) : NULL;
-    if (response)
-        return response;
-    response = answer(server, exchange->request, question.now);
+    return !route || !route->live;
+}
+
+static ApiResponse *find_kept(Server *server, Exchange *exchange)
+{
+    exchange->question.now = time(NULL);
+    return lasts(exchange) ? cache_find(server->cache, &exchange->question) : NULL;
+}
+
+static ApiResponse *answer_anew(Server *server, Exchange *exchange)
+{
+    ApiResponse *response =
+        answer(server, exchange->request, exchange->question.now, exchange->deadline);
     if (response->status != HTTP_OK)
         return response;
-    transfer_prepare(response, question.gzip);
-    if (lasts)
-        cache_keep(server->cache, &question, response);
+    transfer_prepare(response, exchange->question.gzip);
+    if (lasts(exchange))
+        cache_keep(server->cache, &exchange->question, response);
     return response;
 }
 
@@ -197,6 +240,8 @@ static enum MHD_Result send_response(const Exchange *exchange, ApiResponse *resp
     if (!http)
         return MHD_NO;
     api_response_ref(response);
+    if (!exchange->refusal)
+        mark(exchange, CONNECTION_WORKING, size);
     describe_response(http, response);
     share_with_origin(http, exchange);
 
@@ -209,6 +254,14 @@ static enum MHD_Result send_response(const Exchange *exchange, ApiResponse *resp
     return queued;
 }
 
+static bool is_proxied(const Exchange *exchange)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(proxy_headers); i++)
+        if (header_of(exchange, proxy_headers[i]))
+            return true;
+    return false;
+}
+
 static ApiResponse *admit(Exchange *exchange, const char *method, size_t length)
 {
     ApiRequest *request = exchange->request = api_request_parse(method, exchange->url);
@@ -218,10 +271,12 @@ static ApiResponse *admit(Exchange *exchange, const char *method, size_t length)
     request->origin = header_of(exchange, MHD_HTTP_HEADER_ORIGIN);
     request->fetch_site = header_of(exchange, "Sec-Fetch-Site");
     request->fetch_destination = header_of(exchange, "Sec-Fetch-Dest");
-    ApiContext context = {.history = exchange->server->history, .daemon = exchange->server->daemon};
+    Server *server = exchange->server;
+    request->is_direct = server->is_loopback && !is_proxied(exchange);
+    ApiContext context = {.history = server->history, .daemon = server->daemon};
     ApiResponse *refusal = api_admit(&context, request);
-    exchange->upload.limit = request->delivery ? API_MAX_LINES_BODY : API_MAX_BODY;
-    return refusal ? refusal : upload_reserve(&exchange->upload, length);
+    UploadBudget *budget = request->delivery ? &server->lines : &server->bodies;
+    return refusal ? refusal : upload_begin(&exchange->upload, budget, length);
 }
 
 /* An answer before the body closes the connection, and a client that is still writing may miss it.
@@ -231,6 +286,8 @@ static enum MHD_Result take_headers(Exchange *exchange, const char *method)
     const char *declared = header_of(exchange, MHD_HTTP_HEADER_CONTENT_LENGTH);
     size_t length = declared ? g_ascii_strtoull(declared, NULL, 10) : 0;
     exchange->refusal = admit(exchange, method, length);
+    if (!exchange->refusal)
+        mark(exchange, CONNECTION_WORKING, 0);
     bool at_once = length > API_MAX_LINES_BODY || header_of(exchange, MHD_HTTP_HEADER_EXPECT);
     return exchange->refusal && at_once ? send_response(exchange, exchange->refusal) : MHD_YES;
 }
@@ -241,6 +298,8 @@ static void take_piece(Exchange *exchange, const char *piece, size_t size)
         exchange->refusal = upload_append(&exchange->upload, piece, size);
     if (exchange->refusal)
         upload_clear(&exchange->upload);
+    else
+        mark(exchange, CONNECTION_WORKING, 0);
 }
 
 /* The lock keeps the exchange from ending, and so the server from stopping, during the call. */
@@ -253,31 +312,79 @@ static void resume_exchange(void *context)
     pthread_mutex_unlock(&server->lock);
 }
 
-static bool begin_delivery(Server *server)
+/* Lets the connection's thread serve others until resume_exchange. It fails when the server is
+ * stopping, or when `count` is at its limit. */
+static bool set_aside(Server *server, Exchange *exchange, size_t *count, size_t limit)
 {
     pthread_mutex_lock(&server->lock);
-    bool is_open = !server->stopping;
-    server->deliveries += is_open;
+    bool has_room = !server->stopping && *count < limit;
+    *count += has_room;
     pthread_mutex_unlock(&server->lock);
-    return is_open;
+    if (!has_room)
+        return false;
+    exchange->aside = count;
+    mark(exchange, CONNECTION_ASIDE, 0);
+    MHD_suspend_connection(exchange->connection);
+    return true;
 }
 
-/* The connection is set aside meanwhile, so that its thread can serve others. */
+static enum MHD_Result put_off(Exchange *exchange, const char *why)
+{
+    exchange->refusal = api_problem(HTTP_UNAVAILABLE, "%s", why);
+    return send_response(exchange, exchange->refusal);
+}
+
 static enum MHD_Result deliver(Server *server, Exchange *exchange)
 {
-    exchange->delivered = begin_delivery(server);
-    if (!exchange->delivered) {
-        exchange->refusal =
-            api_problem(HTTP_UNAVAILABLE, "the daemon is stopping; send the body again");
-        return send_response(exchange, exchange->refusal);
-    }
+    if (!set_aside(server, exchange, &server->deliveries, SIZE_MAX))
+        return put_off(exchange, "the daemon is stopping; send the body again");
     ApiDelivery *delivery = exchange->request->delivery;
     delivery->body = exchange->request->body;
     delivery->done = resume_exchange;
     delivery->context = exchange;
-    MHD_suspend_connection(exchange->connection);
     server->daemon->deliver(server->daemon->context, delivery);
     return MHD_YES;
+}
+
+/* The same question may have been answered while this one waited. */
+static void scan(void *context)
+{
+    Exchange *exchange = context;
+    Server *server = exchange->server;
+    pthread_rwlock_rdlock(&server->hold);
+    ApiResponse *kept = find_kept(server, exchange);
+    exchange->scanned = kept ? kept : answer_anew(server, exchange);
+    pthread_rwlock_unlock(&server->hold);
+    resume_exchange(exchange);
+}
+
+static enum MHD_Result begin_scan(Server *server, Exchange *exchange)
+{
+    if (!set_aside(server, exchange, &server->scans, MAX_SCANS))
+        return put_off(exchange,
+                       "too many scans are waiting, or the daemon is stopping; ask again");
+    exchange->deadline = g_get_monotonic_time() + guard_scan_time(server->daemon->guard);
+    scanners_add(server->scanners, exchange);
+    return MHD_YES;
+}
+
+static enum MHD_Result take_read(Server *server, Exchange *exchange)
+{
+    if (exchange->scanned) {
+        end_aside(exchange);
+        return send_response(exchange, exchange->scanned);
+    }
+    exchange->question = (CacheQuestion){
+        .url = exchange->url,
+        .gzip = transfer_accepts_gzip(header_of(exchange, MHD_HTTP_HEADER_ACCEPT_ENCODING)),
+    };
+    g_autoptr(ApiResponse) response = find_kept(server, exchange);
+    const Route *route = api_route_of(exchange->request);
+    if (!response && route && route->scans)
+        return begin_scan(server, exchange);
+    if (!response)
+        response = answer_anew(server, exchange);
+    return send_response(exchange, response);
 }
 
 static enum MHD_Result take_end(Server *server, Exchange *exchange)
@@ -285,17 +392,18 @@ static enum MHD_Result take_end(Server *server, Exchange *exchange)
     ApiRequest *request = exchange->request;
     if (exchange->refusal)
         return send_response(exchange, exchange->refusal);
+    if (api_request_reads(request))
+        return take_read(server, exchange);
     if (!request->body)
         request->body = upload_finish(&exchange->upload);
-    if (request->delivery && !exchange->delivered)
+    if (request->delivery && !exchange->aside)
         return deliver(server, exchange);
-    g_autoptr(ApiResponse) response = api_request_reads(request)
-                                          ? answer_read(server, exchange)
-                                          : answer(server, request, time(NULL));
+    g_autoptr(ApiResponse) response = answer(server, request, time(NULL), 0);
     return send_response(exchange, response);
 }
 
-/* Called after the headers, for each piece of the body, at the end, and again after a delivery. */
+/* Called after the headers, for each piece of the body, at the end, and again after being set
+ * aside. */
 static enum MHD_Result on_request(void *context, struct MHD_Connection *connection G_GNUC_UNUSED,
                                   const char *path G_GNUC_UNUSED, const char *method,
                                   const char *version G_GNUC_UNUSED, const char *piece,
@@ -338,7 +446,7 @@ void server_resume(Server *server, const HistoryOptions *history)
 
 static bool open_readers(Server *server, const char *database, GError **error)
 {
-    while (server->free_readers->len < THREADS) {
+    while (server->free_readers->len < THREADS + SCANNER_THREADS) {
         Store *reader = store_open_reader(database, error);
         if (!reader)
             return false;
@@ -354,17 +462,20 @@ static bool start_threads(Server *server, Listener *listener, GError **error)
         {MHD_OPTION_LISTEN_SOCKET, listener->socket, NULL},
         {MHD_OPTION_THREAD_POOL_SIZE, THREADS, NULL},
         {MHD_OPTION_THREAD_STACK_SIZE, STACK_SIZE, NULL},
-        {MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS, NULL},
+        {MHD_OPTION_CONNECTION_LIMIT, connections_socket_limit(server->connections), NULL},
+        {MHD_OPTION_CONNECTION_MEMORY_LIMIT, HEADER_BYTES, NULL},
+        {MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)track_connection, server},
         {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, NULL},
         {MHD_OPTION_URI_LOG_CALLBACK, (intptr_t)begin_exchange, server},
         {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)end_exchange, NULL},
         {MHD_OPTION_END, 0, NULL},
     };
-    /* Without MHD_USE_ITC, a thread at its connection limit would miss the order to stop.
-     */
-    server->http = MHD_start_daemon(
-        MHD_USE_AUTO_INTERNAL_THREAD | MHD_USE_ITC | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL,
-        on_request_unless_held, server, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
+    server->scanners = scanners_start(scan);
+    /* Without MHD_USE_ITC, a thread at its connection limit would miss the order to stop. */
+    if (server->scanners)
+        server->http = MHD_start_daemon(
+            MHD_USE_AUTO_INTERNAL_THREAD | MHD_USE_ITC | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL,
+            on_request_unless_held, server, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
     if (!server->http) {
         g_set_error(error, LISTENER_ERROR, 0, "cannot start the HTTP server on %s", listener->url);
         return false;
@@ -383,9 +494,14 @@ Server *server_start(Listener *listener, const char *database, const HistoryOpti
     server->daemon = daemon;
     server->served = served_models_new();
     server->timings = timings_new();
+    server->connections = connections_new();
+    server->is_loopback = listener->is_loopback;
+    server->bodies = (UploadBudget){.body_limit = API_MAX_BODY, .total_limit = ALL_BODIES_BYTES};
+    server->lines =
+        (UploadBudget){.body_limit = API_MAX_LINES_BODY, .total_limit = ALL_LINES_BYTES};
     server->free_readers = g_ptr_array_new_with_free_func((GDestroyNotify)store_close);
     pthread_mutex_init(&server->lock, NULL);
-    pthread_cond_init(&server->delivery_ended, NULL);
+    pthread_cond_init(&server->aside_ended, NULL);
     if (open_readers(server, database, error) && start_threads(server, listener, error))
         return server;
     server_stop(server);
@@ -393,25 +509,27 @@ Server *server_start(Listener *listener, const char *database, const HistoryOpti
 }
 
 /* libmicrohttpd aborts if it is stopped while a connection is set aside. */
-static void finish_deliveries(Server *server)
+static void finish_asides(Server *server)
 {
     pthread_mutex_lock(&server->lock);
     server->stopping = true;
-    while (server->deliveries > 0)
-        pthread_cond_wait(&server->delivery_ended, &server->lock);
+    while (server->deliveries + server->scans > 0)
+        pthread_cond_wait(&server->aside_ended, &server->lock);
     pthread_mutex_unlock(&server->lock);
 }
 
 void server_stop(Server *server)
 {
-    finish_deliveries(server);
+    finish_asides(server);
     if (server->http)
         MHD_stop_daemon(server->http);
+    g_clear_pointer(&server->scanners, scanners_stop);
+    connections_free(server->connections);
     g_ptr_array_unref(server->free_readers);
     served_models_free(server->served);
     g_clear_pointer(&server->cache, cache_close);
     timings_free(server->timings);
-    pthread_cond_destroy(&server->delivery_ended);
+    pthread_cond_destroy(&server->aside_ended);
     pthread_mutex_destroy(&server->lock);
     pthread_rwlock_destroy(&server->hold);
     g_free(server);

@@ -1,6 +1,7 @@
 #include "api/supports.h"
 
 #include "api/paths.h"
+#include "api/scan.h"
 #include "daemon/history/support.h"
 #include "daemon/math/dynamic.h"
 
@@ -64,7 +65,7 @@ static GArray *count_supports(const Call *call, const GArray *days, GError **err
     g_autoptr(GArray) supports = g_array_new(false, false, sizeof(DaySupport));
     for (size_t i = 0; i < days->len; i++) {
         const DayTotals *totals = &g_array_index(days, DayTotals, i);
-        g_autoptr(Sequences) sequences = store_load_sequences(call->store, totals->day, error);
+        g_autoptr(Sequences) sequences = scan_sequences(call, totals->day, error);
         if (!sequences)
             return NULL;
         DaySupport support = {
@@ -106,5 +107,6 @@ const Route route_support = {
     .shape = SHAPE_SERIES,
     .parameters = {&parameter_page, &parameter_from, &parameter_to},
     .columns = support_columns,
+    .scans = true,
     .handle = list_support,
 };

@@ -64,11 +64,16 @@ void token_free(Token *token)
     g_free(token);
 }
 
+bool token_equals(const Token *token, const Token *other)
+{
+    return sodium_memcmp(token->digest, other->digest, sizeof token->digest) == 0;
+}
+
 bool token_matches(const Token *token, const char *authorization)
 {
     if (!authorization || g_ascii_strncasecmp(authorization, SCHEME, strlen(SCHEME)) != 0)
         return false;
     g_autofree char *text = g_strdup(authorization + strlen(SCHEME));
     Token offered = digest_of(g_strstrip(text));
-    return sodium_memcmp(offered.digest, token->digest, sizeof token->digest) == 0;
+    return token_equals(token, &offered);
 }

@@ -11,5 +11,7 @@ Token *token_load(const char *setting, const char *path, GError **error);
 void token_free(Token *token);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Token, token_free)
 
+bool token_equals(const Token *token, const Token *other);
+
 /* Whether an Authorization header, or NULL, bears the token. The time taken tells nothing of it. */
 bool token_matches(const Token *token, const char *authorization);

@@ -1,9 +1,9 @@
 #include "daemon/history/traffic.h"
+#include "api/scan.h"
 #include "api/sections.h"
 #include "daemon/history/session_scan.h"
 #include "daemon/history/summaries.h"
 #include "daemon/math/parallel.h"
-#include "store/blocks.h"
 #include "store/history.h"
 #include "store/tallies.h"
 
@@ -57,8 +57,8 @@ static bool scan_days(const Call *call, const Series *series, const GArray *days
     g_autofree Worker *workers = g_new(Worker, parallel_workers());
     for (unsigned i = 0; i < parallel_workers(); i++)
         workers[i] = (Worker){series, traffic_filter_new(glob, call->arguments.range)};
-    SessionScan scan = {store_block_source(call->store, state.rolled_through),
-                        call->context->history, days, NULL};
+    SessionScan scan = {scan_blocks(call, state.rolled_through), call->context->history, days,
+                        NULL};
     bool scanned = session_scan(&scan, add_session, workers, sizeof *workers, error);
     for (unsigned i = 0; i < parallel_workers(); i++)
         traffic_filter_free(workers[i].filter);
@@ -178,5 +178,6 @@ const Route route_traffic = {
     .shape = SHAPE_SERIES,
     .parameters = {&parameter_pages, &parameter_step, &parameter_from, &parameter_to},
     .columns = traffic_columns,
+    .scans = true,
     .handle = list_traffic,
 };

@@ -5,18 +5,24 @@
 
 #include "api/api.h"
 
-#define UPLOADS_MAX_MIB 128
+/* Each kind of body has its own, so those that need no token cannot keep out log lines. */
+typedef struct {
+    size_t body_limit;
+    size_t total_limit;
+    atomic_size_t held; /* the bytes that all its uploads have reserved */
+} UploadBudget;
 
 typedef struct {
-    atomic_size_t *held; /* the bytes that all uploads have reserved */
-    size_t limit;
-    char *data; /* followed by API_BODY_PADDING zeros, once it is finished */
+    UploadBudget *budget;
+    size_t declared; /* the length that the headers gave, or 0 */
+    char *data;      /* followed by API_BODY_PADDING zeros, once it is finished */
     size_t length;
     size_t reserved;
 } Upload;
 
-/* These two return NULL, or the answer that refuses the request. */
-ApiResponse *upload_reserve(Upload *upload, size_t length);
+/* These two return NULL, or the answer that refuses the request. Room is taken as the bytes come,
+ * so a length that is only declared costs nothing. */
+ApiResponse *upload_begin(Upload *upload, UploadBudget *budget, size_t declared);
 ApiResponse *upload_append(Upload *upload, const char *piece, size_t length);
 
 /* The bytes last until upload_clear, which may be called more than once. */

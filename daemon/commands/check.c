@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 
 #include "api/guard.h"
+#include "api/listener.h"
 #include "daemon/check/rules.h"
 #include "daemon/check/survey.h"
 #include "daemon/commands/command.h"
@@ -48,10 +49,10 @@ static bool add_remembered_settings(Invocation *invocation, GError **error)
     return invocation->settings != NULL;
 }
 
-static bool check_guard(const GuardOptions *options, GError **error)
+static bool check_access(const Settings *settings, GError **error)
 {
-    g_autoptr(Guard) guard = guard_new(options, error);
-    return guard != NULL;
+    g_autoptr(Guard) guard = guard_new(&settings->guard, error);
+    return guard && listener_check(settings->api_listen, guard_has_token(guard), error);
 }
 
 /* A log that was just rotated has nothing to show yet. */
@@ -172,8 +173,7 @@ static bool run_check(Invocation *invocation, GError **error)
         G_OPTION_ENTRY_NULL,
     };
     if (!invocation_parse(invocation, options, error) ||
-        !add_remembered_settings(invocation, error) ||
-        !check_guard(&invocation->settings->guard, error) ||
+        !add_remembered_settings(invocation, error) || !check_access(invocation->settings, error) ||
         (alert && !check_webhook(invocation->settings->webhook.url, error)))
         return false;
     g_autoptr(GPtrArray) paths = list_logs(invocation);

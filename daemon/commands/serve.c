@@ -61,7 +61,7 @@ static bool run_serve(Invocation *invocation, GError **error)
     g_autofree char *address = NULL;
     const GOptionEntry options[] = {
         {"listen", 0, 0, G_OPTION_ARG_STRING, &address,
-         "Answer on this loopback address instead of api.listen", "ADDR:PORT"},
+         "Answer on this address instead of api.listen", "ADDR:PORT"},
         G_OPTION_ENTRY_NULL,
     };
     if (!invocation_parse(invocation, options, error))
@@ -75,7 +75,8 @@ static bool run_serve(Invocation *invocation, GError **error)
     if (!setup)
         return false;
     g_autofree char *configured = address ? NULL : g_strdup(setup->settings->api_listen);
-    g_autoptr(Listener) listener = listener_open(address ? address : configured, error);
+    g_autoptr(Listener) listener =
+        listener_open(address ? address : configured, guard_has_token(setup->guard), error);
     if (!listener || !invocation_open(invocation, OPEN_OR_CREATE, error))
         return false;
     advise_other_writers(invocation->store, listener);

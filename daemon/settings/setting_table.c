@@ -81,6 +81,8 @@ const Setting SETTINGS[] = {
     {"api.read_token_file", &setting_text, FIELD(guard.read_token_file), "", NULL},
     {"api.hosts", &setting_words, FIELD(guard.hosts), "", NULL},
     {"api.cors_origin", &setting_words, FIELD(guard.cors_origins), "", NULL},
+    {"api.scan_seconds", &setting_real, FIELD(guard.scan_seconds), "10",
+     &(SettingLimits){1e-6, 3600, NULL}},
 
     {"alert.webhook", &setting_webhook_url, FIELD(webhook.url), NULL, NULL},
     {"alert.kinds", &setting_webhook_kinds, FIELD(webhook.kinds), "", NULL},

@@ -50,9 +50,12 @@ class Browser:
 
     def load(self, daemon, address):
         """Loads the page anew, which a change of the fragment alone would not."""
+        self.load_from(f"http://{daemon.host}:{daemon.port}/", address)
+
+    def load_from(self, origin, address):
         self.leave()
-        self.origin = f"http://{daemon.host}:{daemon.port}/"
-        self.driver.get(self.origin + address)
+        self.origin = origin
+        self.driver.get(origin + address)
 
     def open(self, daemon, address):
         self.load(daemon, address)
@@ -115,7 +118,7 @@ class Browser:
 
 
 @contextlib.contextmanager
-def chromium():
+def chromium(*flags):
     program, driver_program = shutil.which("chromium"), shutil.which("chromedriver")
     assert program and driver_program, "Chromium or its driver is missing; 'make setup' adds them."
     options = webdriver.ChromeOptions()
@@ -123,7 +126,7 @@ def chromium():
     options.ignore_local_proxy_environment_variables()
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
     # Chromium's sandbox refuses to start as root.
-    for flag in FLAGS + (["--no-sandbox"] if os.geteuid() == 0 else []):
+    for flag in FLAGS + list(flags) + (["--no-sandbox"] if os.geteuid() == 0 else []):
         options.add_argument(flag)
     service = Service(driver_program, env={**ENVIRONMENT, "LANGUAGE": "en_US"})
     with webdriver.Chrome(service=service, options=options) as driver:

@@ -21,11 +21,15 @@ http {
     proxy_temp_path temp;
     scgi_temp_path temp;
     uwsgi_temp_path temp;
-    server {
-        listen 127.0.0.1:%d;
-        location / { return 200 "page"; }
-        location /missing { return 404; }
-    }
+    %s
+}
+"""
+
+SITE = """
+server {
+    listen 127.0.0.1:PORT;
+    location / { return 200 "page"; }
+    location /missing { return 404; }
 }
 """
 
@@ -48,7 +52,8 @@ class Nginx:
 
 
 @contextlib.contextmanager
-def running_nginx(prefix):
+def running_nginx(prefix, server=SITE):
+    """`server` is a server block that listens on 127.0.0.1:PORT."""
     program = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin")
     assert program, "nginx is missing; 'make setup' installs it"
 
@@ -56,7 +61,7 @@ def running_nginx(prefix):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         listener.setblocking(False)
         port = listener.getsockname()[1]
-        (prefix / "nginx.conf").write_text(CONFIG % port)
+        (prefix / "nginx.conf").write_text(CONFIG % server.replace(":PORT", f":{port}"))
         process = subprocess.Popen(
             [program, "-p", prefix, "-c", "nginx.conf", "-e", "error.log"],
             pass_fds=[listener.fileno()], env={**ENVIRONMENT, "NGINX": f"{listener.fileno()};"})

@@ -181,33 +181,13 @@ def test_a_listed_origin_gets_cors_and_still_needs_the_token(db, tmp_path):
         assert status_of(daemon, "GET", LONG, {"Origin": FRIEND + ".other", **bearer(READ)}) == 403
 
 
-def test_a_proxy_needs_a_listed_name_or_a_token(db, tmp_path):
+def test_a_listed_host_is_an_own_origin_and_still_needs_a_token(db, tmp_path):
     settings = {"api.hosts": "Stats.example.com", **token_settings(tmp_path, "api.token_file")}
     with db.serve(settings=settings) as daemon:
-        for headers, status in [({}, 200), ({"Host": "stats.example.com:8443"}, 200),
+        for headers, status in [({"Host": "stats.example.com"}, 401),
                                 ({"Origin": "https://stats.example.com"}, 200),
-                                ({"Origin": "https://stats.example.com:3000"}, 403),
-                                ({"Host": "other.example"}, 403),
-                                ({"Host": "other.example", **bearer(FULL)}, 200)]:
+                                ({"Origin": "https://stats.example.com:3000"}, 403)]:
             assert status_of(daemon, "GET", LONG, headers) == status, headers
-
-
-def test_a_read_token_closes_all_but_health_and_the_dashboard(db, tmp_path):
-    settings = token_settings(tmp_path, "api.token_file", "api.read_token_file")
-    with db.serve(settings=settings) as daemon:
-        def statuses(method, url):
-            return [status_of(daemon, method, url, bearer(token))
-                    for token in (FULL, READ, "a-wrong-token", None)]
-
-        assert statuses("GET", LONG) == statuses("HEAD", "/v1/status") == [200, 200, 401, 401]
-        assert statuses("GET", "/healthz") == statuses("GET", "/web/chart.js") == [200] * 4
-        assert statuses("POST", "/v1/runs") == [202, 403, 401, 401]
-        assert statuses("POST", "/v1/ingest?source=web")[1:] == [403, 401, 401]
-
-
-def test_with_only_a_read_token_nothing_can_be_posted(db, tmp_path):
-    with db.serve(settings=token_settings(tmp_path, "api.read_token_file")) as daemon:
-        assert status_of(daemon, "POST", "/v1/runs", bearer(READ)) == 403
 
 
 @pytest.mark.parametrize("key, value", [

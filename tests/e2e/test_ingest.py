@@ -120,9 +120,9 @@ def test_the_bodies_held_at_once_are_bounded(daemon):
     with contextlib.ExitStack() as stack:
         for _ in range(4):
             connection = stack.enter_context(contextlib.closing(daemon.connect()))
-            connection.request("POST", "/v1/ingest?source=slow", headers={
-                **BEARER, "Content-Length": str(32 * MIB), "Expect": "100-continue"})
-            assert b" 100 " in connection.sock.recv(100)
+            connection.request("POST", "/v1/ingest?source=slow", bytes(32 * MIB - 1),
+                               {**BEARER, "Content-Length": str(32 * MIB)})
+        wait_until(lambda: post(daemon, lines(0, 5)).status == 503)
         response = post(daemon, lines(0, 5))
         assert response.status == 503 and int(response.headers["Retry-After"]) > 0
     wait_until(lambda: post(daemon, lines(0, 5)).status == 200)

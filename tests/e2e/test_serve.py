@@ -36,8 +36,8 @@ def refusal(db, *arguments):
 
 
 @pytest.mark.parametrize("address, cause", [
-    ("0.0.0.0:0", "loopback"),
-    ("[::]:0", "loopback"),
+    ("0.0.0.0:0", "api.token_file"),
+    ("[::]:0", "api.token_file"),
     ("127.0.0.1", "ADDRESS:PORT"),
     ("127.0.0.1:65536", "ADDRESS:PORT"),
     (":0", "ADDRESS:PORT"),
