@@ -1,5 +1,7 @@
 #include <signal.h>
 
+#include <malloc.h>
+
 #include "daemon/commands/command.h"
 #include "daemon/loop/loop.h"
 #include "daemon/print/log.h"
@@ -56,6 +58,14 @@ static void advise_other_writers(Store *store, const Listener *listener)
     store_describe_writer(store, holder, advice);
 }
 
+/* Left alone, malloc raises these limits to the largest block that was ever freed, and then every
+ * thread keeps what its busiest moment took. */
+static void return_freed_memory(void)
+{
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
+    mallopt(M_TRIM_THRESHOLD, 1 << 20);
+}
+
 static bool run_serve(Invocation *invocation, GError **error)
 {
     g_autofree char *address = NULL;
@@ -88,6 +98,7 @@ static bool run_serve(Invocation *invocation, GError **error)
     if (!setup->logs[0] && !*setup->settings->guard.token_file)
         g_message("no log is named here or in log.paths, so only what is stored will be served");
     Serving serving = {invocation, listener, configured};
+    return_freed_memory();
     return loop_run(invocation->store, g_steal_pointer(&setup), listener, read_setup_again,
                     &serving, error);
 }
