@@ -117,14 +117,19 @@ def test_a_body_that_inflates_past_the_limit_is_refused_in_512_mb(db, settings, 
 
 
 def test_the_bodies_held_at_once_are_bounded(daemon):
+    """Those that find room are then refused as damaged gzip, so nothing is stored."""
+    headers = {**BEARER, "Content-Length": str(32 * MIB), "Content-Encoding": "gzip"}
     with contextlib.ExitStack() as stack:
-        for _ in range(4):
-            connection = stack.enter_context(contextlib.closing(daemon.connect()))
-            connection.request("POST", "/v1/ingest?source=slow", bytes(32 * MIB - 1),
-                               {**BEARER, "Content-Length": str(32 * MIB)})
-        wait_until(lambda: post(daemon, lines(0, 5)).status == 503)
-        response = post(daemon, lines(0, 5))
-        assert response.status == 503 and int(response.headers["Retry-After"]) > 0
+        senders = [stack.enter_context(contextlib.closing(daemon.connect())) for _ in range(8)]
+        for sender in senders:
+            sender.request("POST", "/v1/ingest?source=slow", bytes(32 * MIB - 1), headers)
+        statuses = []
+        for sender in senders:
+            sender.send(b"x")
+            response = sender.getresponse()
+            statuses.append(response.status)
+            assert ("Retry-After" in response.headers) == (response.status == 503)
+        assert set(statuses) == {400, 503}
     wait_until(lambda: post(daemon, lines(0, 5)).status == 200)
     assert hits(daemon) == 5
 
