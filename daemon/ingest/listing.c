@@ -1,8 +1,10 @@
 #include "daemon/ingest/listing.h"
 
+#include <errno.h>
 #include <fnmatch.h>
 #include <glob.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 /* A log's name with a number (access.log.2) or a date (access.log-20270104) after it, or before its
  * extension (access.2.log, access-2027-01-04T10-00-00.000.log); then a compressor's suffix. */
@@ -121,6 +123,25 @@ static void add_pattern(Search *search, const char *pattern)
     globfree(&found);
 }
 
+static bool is_glob_in_absent_folder(const char *pattern)
+{
+    g_autofree char *folder = g_path_get_dirname(pattern);
+    struct stat status;
+    return listing_is_glob(pattern) && !listing_is_glob(folder) && stat(folder, &status) != 0 &&
+           errno == ENOENT;
+}
+
+/* One config may name the folders of several web servers, of which only one is installed. */
+static void add_patterns(Search *search, char *const *patterns)
+{
+    for (char *const *pattern = patterns; *pattern; pattern++)
+        if (!is_glob_in_absent_folder(*pattern))
+            add_pattern(search, *pattern);
+    if (g_hash_table_size(search->listing->logs) == 0)
+        for (; *patterns; patterns++)
+            add_pattern(search, *patterns);
+}
+
 static long count_infixes(const Search *search, const char *log)
 {
     return GPOINTER_TO_INT(g_hash_table_lookup(search->infix_counts, log));
@@ -186,8 +207,7 @@ Listing *listing_new(char *const *patterns)
     g_autoptr(GPtrArray) rotations = g_ptr_array_new_with_free_func((GDestroyNotify)rotation_free);
     g_autoptr(GHashTable) infix_counts = g_hash_table_new(g_str_hash, g_str_equal);
     Search search = {listing, rotated_name, rotations, infix_counts};
-    for (; *patterns; patterns++)
-        add_pattern(&search, *patterns);
+    add_patterns(&search, patterns);
 
     GHashTableIter each;
     void *directory;

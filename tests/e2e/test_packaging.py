@@ -57,17 +57,24 @@ def test_an_edited_config_outlives_install_and_uninstall(tmp_path):
     assert config.read_text() == "# mine\n"
 
 
-def test_the_packaged_config_waits_for_nginx_and_apache(prefix, db, tmp_path):
+@pytest.mark.parametrize("servers", [("nginx", "apache2"), ("apache2", "nginx")])
+def test_the_packaged_config_suits_no_server_either_or_both(prefix, db, tmp_path, servers):
     config = tmp_path / "moved.conf"
     packaged = (prefix / "etc/cleopatra/cleopatra.conf").read_text()
     config.write_text(packaged.replace("/var/log", str(tmp_path)))
+
+    def problems(status):
+        return sum(source["problem"] is not None for source in status["sources"])
+
     with db.serve("--config", config) as daemon:
-        daemon.wait_hits(0)
-        for server in ("nginx", "apache2"):
+        daemon.wait_status(lambda status: problems(status) == 2)
+        for count, server in enumerate(servers, 1):
             (tmp_path / server).mkdir()
             append(tmp_path / server / "error.log", log_line(f"/{server}/error"))
             append(tmp_path / server / "access.log", log_line(f"/{server}"))
-        assert daemon.wait_hits(2)["lines"]["read"] == 2
+            assert daemon.wait_hits(count)["lines"]["read"] == count
+            daemon.wait_status(lambda status: problems(status) == 0)
+            db.run("check", "--config", config)
 
 
 @pytest.mark.parametrize("name", UNITS)
