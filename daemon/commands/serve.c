@@ -1,6 +1,5 @@
-#include <signal.h>
-
 #include <malloc.h>
+#include <signal.h>
 
 #include "daemon/commands/command.h"
 #include "daemon/loop/loop.h"

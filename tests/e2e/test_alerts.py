@@ -1,13 +1,12 @@
 """The watches: on past days through `analyze --since`, and live under a clock that we move."""
 import datetime as dt
-import glob
 import itertools
 import math
-import os
 import random
 
 import pytest
 
+from clock import Clock
 from harness import append, log_line, wait_until
 from test_webhook import DIRECT, hook  # noqa: F401
 
@@ -122,24 +121,6 @@ def test_a_named_watch_has_its_own_limits_and_takes_its_sections_place(db):
     assert told(replay(db, settings)[0]) == [("dropped", "manual"), ("recovered", "manual")]
     refusal = db.run("analyze", settings={"watch manual.drop": "50"}, status=None)
     assert refusal.returncode and "watch manual.drop" in refusal.stderr
-
-
-class Clock:
-    """The wall clock of the daemons that are given `env`."""
-
-    def __init__(self, path):
-        libraries = glob.glob("/usr/lib/*/faketime/libfaketimeMT.so.1")
-        if not libraries:
-            pytest.skip("needs libfaketime")
-        self.path = path
-        self.env = {"LD_PRELOAD": libraries[0], "FAKETIME_TIMESTAMP_FILE": str(path),
-                    "FAKETIME_NO_CACHE": "1", "FAKETIME_DONT_FAKE_MONOTONIC": "1",
-                    "NO_FAKE_STAT": "1", "ASAN_OPTIONS": "verify_asan_link_order=0"}
-
-    def set(self, when):
-        draft = self.path.with_suffix(".new")
-        draft.write_text(f"{dt.datetime.fromtimestamp(when, dt.timezone.utc):%Y-%m-%d %H:%M:%S}\n")
-        os.replace(draft, self.path)
 
 
 def test_the_daemon_follows_the_wall_clock_through_restarts(db, tmp_path, hook):  # noqa: F811
