@@ -24,12 +24,22 @@ else
 LIBRARIES := libuv libmicrohttpd jansson sqlite3 glib-2.0 libarchive libzstd libxxhash libsodium \
 	zlib libcurl libsystemd
 
-PACKAGES := gcc libc6-dev pkg-config tzdata curl python3 \
+# The code is C23 for GCC 16. Where the system's GCC is older, Debian's clang 22 stands in.
+ifeq ($(origin CC),default)
+ifeq ($(shell test "$$(gcc -dumpversion 2>/dev/null | cut -d. -f1)" -ge 16 2>/dev/null && echo new),)
+CC := clang-22
+COMPILER_PACKAGES := clang-22 libclang-rt-22-dev
+else
+CC := gcc
+endif
+endif
+
+PACKAGES := $(COMPILER_PACKAGES) binutils libc6-dev pkg-config tzdata curl python3 \
 	libuv1-dev libmicrohttpd-dev libjansson-dev libsqlite3-dev libglib2.0-dev libarchive-dev \
 	libzstd-dev libxxhash-dev libsodium-dev zlib1g-dev libcurl4-gnutls-dev libjs-chart.js \
 	libsystemd-dev \
 	libcmocka-dev python3-pytest python3-pytest-xdist python3-numpy python3-sklearn nginx \
-	apache2-bin caddy haproxy prometheus logrotate analog time clang-format clang-tidy flake8 \
+	apache2-bin caddy haproxy prometheus logrotate analog time clang-format-22 clang-tidy-22 flake8 \
 	eslint node-typescript chromium chromium-driver python3-selenium python3-jsonschema \
 	libfaketime zstd openssl git debhelper systemd procps
 
@@ -46,8 +56,8 @@ FLAGS_hardened := -D_FORTIFY_SOURCE=2 -fstack-protector-strong -fstack-clash-pro
 FLAGS_fuzz := $(FLAGS_asan) -fsanitize=fuzzer-no-link
 
 CFLAGS ?= -O2 -g
-LANGUAGE_FLAGS := -std=c11 -pthread -Wall -Wextra
-ALL_CPPFLAGS = -D_GNU_SOURCE -I. -I$(BUILD)/embedded \
+LANGUAGE_FLAGS := -std=c23 -pthread -Wall -Wextra
+ALL_CPPFLAGS = -D_GNU_SOURCE -I. --embed-dir=$(BUILD)/embedded \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES))) $(CPPFLAGS)
 ALL_CFLAGS = $(LANGUAGE_FLAGS) $(if $(CI),-Werror) $(CFLAGS) $(FLAGS_$(VARIANT))
 ALL_LDLIBS = $(shell pkg-config --libs $(LIBRARIES)) -lm $(LDLIBS)
@@ -75,15 +85,17 @@ $(BUILD)/objects/%.o: %.c | libraries
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
 libraries:
+	@command -v $(firstword $(CC)) >/dev/null || \
+		{ echo "It takes GCC 16 or clang 22 to build; 'make setup' installs clang." >&2; exit 1; }
 	@pkg-config --exists --print-errors $(LIBRARIES) || \
 		{ echo "Some libraries are missing; 'make setup' installs them." >&2; exit 1; }
 
-# Each folder under store/schema/ is one version of the schema, compiled in as a list of bytes.
-SCHEMAS := $(patsubst store/schema/%,$(BUILD)/embedded/schema_%.inc,$(wildcard store/schema/*))
+# Each folder under store/schema/ is one version of the schema, which store/schema.c embeds.
+SCHEMAS := $(patsubst store/schema/%,$(BUILD)/embedded/schema_%.sql,$(wildcard store/schema/*))
 $(BUILD)/objects/store/schema.o: $(SCHEMAS)
-$(BUILD)/embedded/schema_%.inc: $(wildcard store/schema/*/*.sql)
+$(BUILD)/embedded/schema_%.sql: $(wildcard store/schema/*/*.sql)
 	@mkdir -p $(@D)
-	cat store/schema/$*/*.sql | od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g' > $@
+	cat store/schema/$*/*.sql > $@
 
 # The dashboard's files and Debian's Chart.js become one bundle, which api/assets.c reads.
 CHART_JS ?= /usr/share/javascript/chart.js/chart.min.js

@@ -13,13 +13,13 @@ static const Column alert_columns[] = {
      .nullable = true},
     {"open", COLUMN_BOOLEAN, "Whether its incident still lasts."},
     {"replay", COLUMN_BOOLEAN, "Whether it was found afterwards, and so was not sent."},
-    {0},
+    {},
 };
 
 static void add_alert(Call *call, const Alert *alert)
 {
     const char *kind = alert_kind_names[alert->kind];
-    g_autofree char *tags = g_strjoin(",", kind, alert->watch, NULL);
+    g_autofree char *tags = g_strjoin(",", kind, alert->watch, nullptr);
     call_add(call, (Cell[]){
                        {.integer = alert->time},
                        {.integer = calendar_day_of(call->context->history->calendar, alert->time)},
@@ -46,7 +46,7 @@ static bool list_alerts(Call *call, GError **error)
         if (!arguments->kinds || arguments->kinds & 1U << alert->kind)
             add_alert(call, alert);
     }
-    return alerts != NULL;
+    return alerts != nullptr;
 }
 
 const Route route_alerts = {

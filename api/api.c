@@ -89,7 +89,7 @@ static bool handle_in_snapshot(const Route *route, Call *call, GError **error)
         daemon->status(daemon->context, &call->live);
     }
     if (route->shape == SHAPE_TEXT)
-        call->text = g_string_new(NULL);
+        call->text = g_string_new(nullptr);
     if (route_is_list(route))
         call->list = list_new(route->columns, call->arguments.list);
     if (!store_begin_snapshot(call->store, error))
@@ -151,7 +151,7 @@ static ApiResponse *answer_route(const ApiContext *context, const Route *route,
         .today = calendar_day_of(calendar, context->now),
         .columns = route->columns,
     };
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     if (!arguments_read(&call.arguments, route, request, context->history, &error) ||
         !handle_in_snapshot(route, &call, &error))
         return respond_with_error(error);
@@ -167,12 +167,12 @@ static const Route *find_route(const ApiRequest *request, Span *key)
         if (g_str_equal(routes[i]->method, method) &&
             path_matches(routes[i]->path, request->path, key))
             return routes[i];
-    return NULL;
+    return nullptr;
 }
 
 const Route *api_route_at(size_t index)
 {
-    return index < G_N_ELEMENTS(routes) ? routes[index] : NULL;
+    return index < G_N_ELEMENTS(routes) ? routes[index] : nullptr;
 }
 
 const Route *api_route_of(const ApiRequest *request)
@@ -184,7 +184,7 @@ const Route *api_route_of(const ApiRequest *request)
 static bool add_delivery(const ApiContext *context, const Route *route, ApiRequest *request,
                          GError **error)
 {
-    g_auto(Call) call = {0};
+    g_auto(Call) call = {};
     if (!arguments_read(&call.arguments, route, request, context->history, error))
         return false;
     const char *encoding = request->content_encoding ? request->content_encoding : "";
@@ -204,10 +204,10 @@ ApiResponse *api_admit(const ApiContext *context, ApiRequest *request)
         return intercepted;
     const Route *route = api_route_of(request);
     if (!route)
-        return asks_for_asset(request) ? NULL : refuse_request(request);
-    g_autoptr(GError) error = NULL;
+        return asks_for_asset(request) ? nullptr : refuse_request(request);
+    g_autoptr(GError) error = nullptr;
     bool admitted = !route->takes_lines || add_delivery(context, route, request, &error);
-    return admitted ? NULL : respond_with_error(error);
+    return admitted ? nullptr : respond_with_error(error);
 }
 
 ApiResponse *api_answer(const ApiContext *context, const ApiRequest *request)

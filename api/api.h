@@ -12,11 +12,11 @@ typedef struct {
     size_t length;
 } ApiArgument;
 
-#define API_MAX_BODY (1 << 20)
-#define API_MAX_LINES_BODY (32 << 20)
+constexpr int API_MAX_BODY = 1 << 20;
+constexpr int API_MAX_LINES_BODY = 32 << 20;
 
 /* This many zeros follow a body that the server has read. */
-#define API_BODY_PADDING 64
+constexpr int API_BODY_PADDING = 64;
 
 /* A body of log lines on its way to the disk. */
 typedef struct {
@@ -36,9 +36,9 @@ typedef struct {
     char *method;
     char *path;        /* decoded; starts with "/" */
     GArray *arguments; /* ApiArgument: the decoded query, in order, with its repeats */
-    GBytes *body;      /* NULL when there is none; the request owns what is put here */
+    GBytes *body;      /* nullptr when there is none; the request owns what is put here */
 
-    /* Borrowed headers, or NULL. */
+    /* Borrowed headers, or nullptr. */
     const char *authorization;
     const char *content_encoding;
     const char *host;
@@ -70,7 +70,7 @@ typedef struct {
     const char *content_type;
     GBytes *body;    /* also for HEAD: leaving it out is up to the server */
     GArray *headers; /* ApiHeader: the others, such as Allow and Location */
-    char *detail;    /* the sentence in the body of an error; otherwise NULL */
+    char *detail;    /* the sentence in the body of an error; otherwise nullptr */
     char *tag;       /* the ETag, once the server has given it one */
 
     atomic_int references; /* not GLib's counter, which ThreadSanitizer cannot see */
@@ -121,15 +121,15 @@ typedef struct {
     const HistoryOptions *history;
     int64_t now;             /* seconds since 1970 */
     int64_t deadline;        /* of a scan, by g_get_monotonic_time; 0 for none */
-    const ApiDaemon *daemon; /* NULL under `cleopatra get` */
+    const ApiDaemon *daemon; /* nullptr under `cleopatra get` */
     ServedModels *served;    /* the same, which is safe because only a POST needs them */
-    RequestTimings *timings; /* NULL under `cleopatra get` */
+    RequestTimings *timings; /* nullptr under `cleopatra get` */
 } ApiContext;
 
 /* Judges a request to a daemon by its headers, without the store. Returns the answer if they
- * settle it, or NULL when the body may be read. A delivery that it adds must be done before
+ * settle it, or nullptr when the body may be read. A delivery that it adds must be done before
  * api_answer. */
 ApiResponse *api_admit(const ApiContext *context, ApiRequest *request);
 
-/* Answers from one snapshot of the database, which has ended when this returns. Never NULL. */
+/* Answers from one snapshot of the database, which has ended when this returns. Never nullptr. */
 ApiResponse *api_answer(const ApiContext *context, const ApiRequest *request);

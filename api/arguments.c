@@ -23,7 +23,7 @@ struct ArgumentReader {
 static bool parse_count(const char *text, size_t least, size_t most, size_t *count)
 {
     guint64 number;
-    if (!g_ascii_string_to_unsigned(text, 10, least, most, &number, NULL))
+    if (!g_ascii_string_to_unsigned(text, 10, least, most, &number, nullptr))
         return false;
     *count = number;
     return true;
@@ -53,7 +53,7 @@ static bool read_sort(ArgumentReader *reader, const char *text)
     for (const Column *column = reader->columns; column->name; column++)
         if (g_str_equal(column->name, name) && !column_holds_json(column))
             list->sort = column;
-    return list->sort != NULL;
+    return list->sort != nullptr;
 }
 
 static bool read_from(ArgumentReader *reader, const char *text)
@@ -82,7 +82,7 @@ static bool read_q(ArgumentReader *reader, const char *text)
     GString *spelled = g_string_new(text);
     g_string_replace(spelled, " ", "%20", 0);
     reader->arguments->contains = g_string_free(spelled, false);
-    return g_utf8_validate(text, -1, NULL);
+    return g_utf8_validate(text, -1, nullptr);
 }
 
 static bool read_page(ArgumentReader *reader, const char *text)
@@ -104,7 +104,7 @@ bool arguments_parse_run(const char *text, int64_t *run)
 {
     *run = RUN_LATEST;
     return g_str_equal(text, "latest") ||
-           g_ascii_string_to_signed(text, 10, 1, INT64_MAX, run, NULL);
+           g_ascii_string_to_signed(text, 10, 1, INT64_MAX, run, nullptr);
 }
 
 static bool read_run(ArgumentReader *reader, const char *text)
@@ -182,7 +182,7 @@ static const Parameter list_parameters[] = {
      "the name of a column of numbers, text or days, with \"-\" before it for largest first",
      .names_column = true, .read = read_sort},
     {"format", "How to write the rows.", "json or csv",
-     .values = (const char *const[]){"json", "csv", NULL}, .read = read_format},
+     .values = (const char *const[]){"json", "csv", nullptr}, .read = read_format},
 };
 
 const Parameter parameter_from = {"from", "The start of the range.", PERIOD_SPELLINGS,
@@ -217,7 +217,7 @@ const Parameter parameter_parent = {
 };
 const Parameter parameter_of = {
     "of", "Whose curves to give.", "clusters, sections or paths",
-    .values = (const char *const[]){"clusters", "sections", "paths", NULL}, .read = read_of};
+    .values = (const char *const[]){"clusters", "sections", "paths", nullptr}, .read = read_of};
 const Parameter parameter_path = {
     .name = "path",
     .description = "A tracked path whose curve to give.",
@@ -226,7 +226,7 @@ const Parameter parameter_path = {
     .read = read_path,
 };
 const Parameter parameter_step = {"step", "The time that a row covers.", "hour or day",
-                                  .values = (const char *const[]){"hour", "day", NULL},
+                                  .values = (const char *const[]){"hour", "day", nullptr},
                                   .read = read_step};
 const Parameter parameter_run = {"run", "The clustering run to read.", "a run's id, or latest",
                                  .read = read_run};
@@ -269,7 +269,7 @@ typedef struct {
 
 static AcceptedSet accepted_by(const Route *route)
 {
-    AcceptedSet set = {0};
+    AcceptedSet set = {};
     for (size_t i = 0; i < ROUTE_MAX_PARAMETERS && route->parameters[i]; i++)
         set.entries[set.count++].parameter = route->parameters[i];
     for (size_t i = 0; route_is_list(route) && i < G_N_ELEMENTS(list_parameters); i++)
@@ -280,7 +280,7 @@ static AcceptedSet accepted_by(const Route *route)
 const Parameter *arguments_parameter(const Route *route, size_t index)
 {
     AcceptedSet set = accepted_by(route);
-    return index < set.count ? set.entries[index].parameter : NULL;
+    return index < set.count ? set.entries[index].parameter : nullptr;
 }
 
 static bool refuse_unknown(const AcceptedSet *set, const char *name, GError **error)

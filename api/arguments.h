@@ -21,13 +21,13 @@ typedef struct {
     Day last_day;
     GPtrArray *pages;      /* normalised, in order; a section's name has become its glob */
     GPtrArray *page_names; /* the same, but a section keeps its name */
-    char *contains;        /* q, or NULL */
+    char *contains;        /* q, or nullptr */
     bool has_parent;
     PathId parent;
     int64_t run;    /* or RUN_LATEST */
     unsigned kinds; /* a bit for each EventKind that is asked for, or 0 */
     PathId cluster; /* or 0 */
-    char *source;   /* a sender's name, or NULL */
+    char *source;   /* a sender's name, or nullptr */
     CurveOwner of;
     GArray *paths; /* PathIds, in order */
     bool daily;    /* rather than hourly */
@@ -42,7 +42,7 @@ typedef struct {
     bool required;
     bool repeats;
     bool may_be_empty;         /* otherwise an empty value is as good as none, as forms send them */
-    const char *const *values; /* when it is one of a few words; ends with NULL */
+    const char *const *values; /* when it is one of a few words; ends with nullptr */
     int maximum;               /* when it is a whole number from 1 */
     bool names_column;
     bool (*read)(ArgumentReader *reader, const char *text);
@@ -53,7 +53,7 @@ extern const Parameter parameter_from, parameter_to, parameter_q, parameter_page
     parameter_source;
 extern const Parameter parameter_pages, parameter_scope, parameter_step, parameter_path;
 
-/* The parameter at `index` among all that the route takes, or NULL past the last. */
+/* The parameter at `index` among all that the route takes, or nullptr past the last. */
 const Parameter *arguments_parameter(const Route *route, size_t index);
 
 /* Fails with a 400 that names the parameter. Clear `arguments` either way. */

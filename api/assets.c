@@ -6,11 +6,9 @@
 
 /* The Makefile writes the bundle: for each file its name, a NUL, its size in digits, a NUL and its
  * bytes. An empty name ends it. */
-__asm__(".pushsection .rodata\n"
-        "web_bundle: .incbin \"web.bundle\"\n"
-        ".byte 0\n"
-        ".popsection\n");
-extern const char web_bundle[] __attribute__((visibility("hidden")));
+static const unsigned char web_bundle[] = {
+#embed "web.bundle" suffix(, 0)
+};
 
 static const struct {
     const char *extension;
@@ -32,7 +30,7 @@ static const char *content_type_of(const char *name)
 
 static GBytes *find_file(const char *wanted)
 {
-    for (const char *name = web_bundle; *name;) {
+    for (const char *name = (const char *)web_bundle; *name;) {
         char *digits_end;
         size_t size = g_ascii_strtoull(name + strlen(name) + 1, &digits_end, 10);
         const char *content = digits_end + 1;
@@ -40,7 +38,7 @@ static GBytes *find_file(const char *wanted)
             return g_bytes_new_static(content, size);
         name = content + size;
     }
-    return NULL;
+    return nullptr;
 }
 
 bool assets_cover(const char *path)

@@ -21,7 +21,7 @@ char *blueprint_features(const Target *target)
 {
     const Feature *features[FEATURE_COUNT];
     size_t count = target_features(target, features);
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new(nullptr);
     for (size_t i = 0; i < count; i++)
         g_string_append_printf(text, "%s/%u ", features[i]->name, features[i]->value_count);
     return g_string_free(text, false);
@@ -60,8 +60,8 @@ GBytes *blueprint_pack(const Blueprint *blueprint)
     const ClassifyOptions *options = &blueprint->options;
     g_autoptr(Packer) packer = packer_new();
     g_autofree char *goal = g_strjoinv(" ", options->goal);
-    Span texts[TEXT_COUNT] = {
-        [TEXT_MODEL] = span_of(blueprint->model), [TEXT_GOAL] = span_of(goal)};
+    Span texts[TEXT_COUNT] = {[TEXT_MODEL] = span_of(blueprint->model),
+                              [TEXT_GOAL] = span_of(goal)};
     packer_add_texts(packer, texts, TEXT_COUNT);
     packer_add_number(packer, options->neighbors);
     packer_add_number(packer, options->parents);
@@ -130,15 +130,15 @@ Blueprint *blueprint_unpack(GBytes *bytes, const Target *target, GError **error)
     blueprint->data = unpack_dataset(&unpacker, target);
     blueprint->parts = unpacker_column32(&unpacker, blueprint->data->example_count);
     if (!unpacker_close(&unpacker, "models", &blueprint->text, error))
-        return NULL;
+        return nullptr;
     return g_steal_pointer(&blueprint);
 }
 
 bool blueprint_load(Store *store, const Target *target, Blueprint **blueprint, GError **error)
 {
-    *blueprint = NULL;
+    *blueprint = nullptr;
     g_autofree char *features = blueprint_features(target);
-    g_autoptr(GBytes) bytes = NULL;
+    g_autoptr(GBytes) bytes = nullptr;
     if (!store_load_blueprint(store, target->name, features, &bytes, error))
         return false;
     if (bytes)

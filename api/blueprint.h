@@ -7,7 +7,7 @@
 #include "store/store.h"
 
 /* For the folds of the comparison, and for every fit. */
-#define BLUEPRINT_SEED 1
+constexpr int BLUEPRINT_SEED = 1;
 
 typedef struct {
     const char *model;
@@ -27,7 +27,7 @@ GBytes *blueprint_pack(const Blueprint *blueprint);
 /* The bytes must have been stored under the target's blueprint_features. Fails when damaged. */
 Blueprint *blueprint_unpack(GBytes *bytes, const Target *target, GError **error);
 
-/* Sets *blueprint to NULL when none is stored with this build's features. */
+/* Sets *blueprint to nullptr when none is stored with this build's features. */
 bool blueprint_load(Store *store, const Target *target, Blueprint **blueprint, GError **error);
 
 void blueprint_free(Blueprint *blueprint);

@@ -12,7 +12,7 @@ static const Column bot_columns[] = {
     {"bytes", COLUMN_INTEGER, "What it was sent."},
     {"first_seen", COLUMN_DAY, "Its first day in the range."},
     {"last_seen", COLUMN_DAY, "Its last day in the range."},
-    {0},
+    {},
 };
 
 enum {

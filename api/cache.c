@@ -32,9 +32,9 @@ AnswerCache *cache_open(const char *database, GError **error)
 {
     Store *watcher = store_open_reader(database, error);
     if (!watcher)
-        return NULL;
+        return nullptr;
     AnswerCache *cache = g_new0(AnswerCache, 1);
-    pthread_mutex_init(&cache->lock, NULL);
+    pthread_mutex_init(&cache->lock, nullptr);
     cache->watcher = watcher;
     cache->entries = g_hash_table_new(g_str_hash, g_str_equal);
     return cache;
@@ -81,13 +81,13 @@ static void drop_outdated(AnswerCache *cache, int64_t now)
 
 static char *key_of(const CacheQuestion *question)
 {
-    return g_strconcat(question->gzip ? "gzip " : "plain ", question->url, NULL);
+    return g_strconcat(question->gzip ? "gzip " : "plain ", question->url, nullptr);
 }
 
 ApiResponse *cache_find(AnswerCache *cache, CacheQuestion *question)
 {
     g_autofree char *key = key_of(question);
-    ApiResponse *response = NULL;
+    ApiResponse *response = nullptr;
     pthread_mutex_lock(&cache->lock);
     drop_outdated(cache, question->now);
     question->generation = cache->generation;

@@ -17,7 +17,7 @@ AnswerCache *cache_open(const char *database, GError **error);
 void cache_close(AnswerCache *cache);
 void cache_clear(AnswerCache *cache);
 
-/* A reference to an answer that must not be changed, or NULL. */
+/* A reference to an answer that must not be changed, or nullptr. */
 ApiResponse *cache_find(AnswerCache *cache, CacheQuestion *question);
 
 /* Offers an answer that was read after cache_find had failed. */

@@ -16,7 +16,7 @@ static const Column prediction_columns[] = {
     {"beats_floor", COLUMN_BOOLEAN, "Whether it does better than the commonest class."},
     {"verdict", COLUMN_TEXT, "That comparison in words.", .nullable = true},
     {"reason", COLUMN_TEXT, "Why there is no class, or null.", .nullable = true},
-    {0},
+    {},
 };
 
 static const Column answer_columns[] = {
@@ -27,7 +27,7 @@ static const Column answer_columns[] = {
     {"pages", COLUMN_ARRAY, "The session's page views, as the history names them.",
      .element = &column_any_text},
     {"declared", COLUMN_BOOLEAN, "Whether its agent, or bots.agents, declares a robot."},
-    {0},
+    {},
 };
 
 static json_t *no_prediction(const char *reason)
@@ -71,19 +71,19 @@ static const json_t *summary_of(const json_t *summaries, const Target *target)
         if (g_strcmp0(json_string_value(json_object_get(summary, "target")), target->name) == 0)
             return summary;
     }
-    return NULL;
+    return nullptr;
 }
 
 static json_t *answer_targets(const Call *call, const PostedSession *posted, GError **error)
 {
     g_autoptr(json_t) summaries = store_load_model_targets(call->store, error);
     if (!summaries)
-        return NULL;
+        return nullptr;
     g_autoptr(json_t) answers = json_object();
     for (const Target *target = TARGETS; target < TARGETS + TARGET_COUNT; target++) {
-        g_autoptr(ServedModel) served = NULL;
+        g_autoptr(ServedModel) served = nullptr;
         if (!served_model_get(call->context->served, call->store, target, &served, error))
-            return NULL;
+            return nullptr;
         const json_t *summary = summary_of(summaries, target);
         const char *reason = json_string_value(json_object_get(summary, "reason"));
         json_object_set_new(answers, target->name,
@@ -107,7 +107,7 @@ static const Cluster *followed_cluster(const GArray *clusters, const ClusterPath
         if (cluster != IN_NO_CLUSTER)
             votes[cluster]++;
     }
-    const Cluster *best = NULL;
+    const Cluster *best = nullptr;
     for (size_t i = 0, most = 0; i < clusters->len; i++) {
         if (votes[i] > most) {
             most = votes[i];
@@ -133,8 +133,8 @@ static bool answer_session(Call *call, const PostedSession *posted, GError **err
         return false;
     g_autoptr(GArray) clusters = store_load_clusters(call->store, run, error);
     g_autoptr(ClusterPaths) paths =
-        clusters ? runs_load_paths(call->store, run, clusters, error) : NULL;
-    g_autoptr(json_t) targets = paths ? answer_targets(call, posted, error) : NULL;
+        clusters ? runs_load_paths(call->store, run, clusters, error) : nullptr;
+    g_autoptr(json_t) targets = paths ? answer_targets(call, posted, error) : nullptr;
     if (!targets)
         return false;
     const Cluster *cluster = followed_cluster(clusters, paths, &posted->session);
@@ -142,7 +142,7 @@ static bool answer_session(Call *call, const PostedSession *posted, GError **err
     call_add(call, (Cell[]){
                        {.json = targets},
                        {.integer = cluster ? (int64_t)cluster->id : 0, .null = !cluster},
-                       {.text = cluster ? cluster->label : NULL},
+                       {.text = cluster ? cluster->label : nullptr},
                        {.json = pages},
                        {.integer = posted->session.declared},
                    });
@@ -151,7 +151,7 @@ static bool answer_session(Call *call, const PostedSession *posted, GError **err
 
 static bool classify_session(Call *call, GError **error)
 {
-    g_autofree char *host = NULL;
+    g_autofree char *host = nullptr;
     if (!store_load_busiest_page(call->store, &host, error))
         return false;
     if (host)

@@ -14,7 +14,7 @@ static const Column cluster_columns[] = {
      .nullable = true},
     {"automated", COLUMN_BOOLEAN, "Whether that share is above a half."},
     {"run", COLUMN_SERIAL, "The run that this row is from."},
-    {0},
+    {},
 };
 
 static void add_cluster(Call *call, int64_t run, const Cluster *cluster)
@@ -44,7 +44,7 @@ static bool admit_cluster(const Call *call, int64_t run, ClusterId id, bool *adm
     for (size_t i = 0; members && i < members->len && !*admitted; i++)
         *admitted =
             arguments_admit(&call->arguments, g_array_index(members, ClusterMember, i).pages);
-    return members != NULL;
+    return members != nullptr;
 }
 
 /* The clusters of the run that a call asks for, and the one that its path names. */
@@ -64,7 +64,7 @@ static bool select_run(const Call *call, Selection *selection, GError **error)
 {
     if (runs_choose(call, &selection->run, error))
         selection->clusters = store_load_clusters(call->store, selection->run, error);
-    return selection->clusters != NULL;
+    return selection->clusters != nullptr;
 }
 
 static bool select_cluster(const Call *call, Selection *selection, GError **error)
@@ -85,7 +85,7 @@ static bool select_cluster(const Call *call, Selection *selection, GError **erro
 
 static bool list_clusters(Call *call, GError **error)
 {
-    g_auto(Selection) selection = {0};
+    g_auto(Selection) selection = {};
     if (!select_run(call, &selection, error))
         return false;
     for (size_t i = 0; i < selection.clusters->len; i++) {
@@ -101,7 +101,7 @@ static bool list_clusters(Call *call, GError **error)
 
 static bool show_cluster(Call *call, GError **error)
 {
-    g_auto(Selection) selection = {0};
+    g_auto(Selection) selection = {};
     if (!select_cluster(call, &selection, error))
         return false;
     add_cluster(call, selection.run, selection.named);
@@ -110,7 +110,7 @@ static bool show_cluster(Call *call, GError **error)
 
 static bool list_members(Call *call, GError **error)
 {
-    g_auto(Selection) selection = {0};
+    g_auto(Selection) selection = {};
     if (!select_cluster(call, &selection, error))
         return false;
     g_autoptr(GArray) members =
@@ -127,19 +127,19 @@ static bool list_members(Call *call, GError **error)
         if (arguments_admit(&call->arguments, path.pages))
             paths_add_row(call, &path, &selection.named->id);
     }
-    return members != NULL;
+    return members != nullptr;
 }
 
 static bool list_history(Call *call, GError **error)
 {
-    g_auto(Selection) selection = {0};
+    g_auto(Selection) selection = {};
     if (!select_cluster(call, &selection, error))
         return false;
     g_autoptr(GArray) curve =
         store_load_cluster_curve(call->store, selection.run, selection.named->id, error);
     if (curve)
         supports_add_rows(call, curve);
-    return curve != NULL;
+    return curve != nullptr;
 }
 
 static const Column subtree_columns[] = {
@@ -152,7 +152,7 @@ static const Column subtree_columns[] = {
     {"intra_similarity", COLUMN_REAL, "Size over nodes: at least the run's beta."},
     {"members", COLUMN_ARRAY, "The ids of the cluster's paths in it, the root first.",
      .element = &(const Column){.type = COLUMN_PATH_ID}},
-    {0},
+    {},
 };
 
 static void add_subtree(Call *call, const ClusterSubtree *subtree, const ClusterMember *members)
@@ -181,17 +181,17 @@ static void add_subtree(Call *call, const ClusterSubtree *subtree, const Cluster
 
 static bool list_subtrees(Call *call, GError **error)
 {
-    g_auto(Selection) selection = {0};
+    g_auto(Selection) selection = {};
     if (!select_cluster(call, &selection, error))
         return false;
     ClusterId id = selection.named->id;
     g_autoptr(GArray) members = store_load_cluster_members(call->store, selection.run, id, error);
     g_autoptr(GArray) subtrees =
-        members ? store_load_cluster_subtrees(call->store, selection.run, id, error) : NULL;
+        members ? store_load_cluster_subtrees(call->store, selection.run, id, error) : nullptr;
     for (size_t i = 0; subtrees && i < subtrees->len; i++)
         add_subtree(call, &g_array_index(subtrees, ClusterSubtree, i),
                     &g_array_index(members, ClusterMember, 0));
-    return subtrees != NULL;
+    return subtrees != nullptr;
 }
 
 const Route route_clusters = {

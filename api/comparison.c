@@ -2,7 +2,7 @@
 
 #include "store/history.h"
 
-#define DEFAULT_DAYS 7
+constexpr int DEFAULT_DAYS = 7;
 
 Comparison comparison_choose(const Arguments *arguments, Day newest)
 {

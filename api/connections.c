@@ -2,7 +2,6 @@
 
 #include <glib.h>
 #include <pthread.h>
-#include <stdbool.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 
@@ -15,7 +14,7 @@ struct Connection {
     int socket;
     bool cut_off;
     size_t answer_bytes;
-    GQueue *queue; /* NULL when it is set aside or cut off */
+    GQueue *queue; /* nullptr when it is set aside or cut off */
     GList link;
 };
 
@@ -26,13 +25,13 @@ struct Connections {
     size_t answer_bytes;
 };
 
-Connections *connections_new(void)
+Connections *connections_new()
 {
     struct rlimit limit = {.rlim_cur = USUAL_DESCRIPTORS};
     getrlimit(RLIMIT_NOFILE, &limit);
     Connections *all = g_new0(Connections, 1);
     all->descriptors = (unsigned)MIN(limit.rlim_cur, USUAL_DESCRIPTORS);
-    pthread_mutex_init(&all->lock, NULL);
+    pthread_mutex_init(&all->lock, nullptr);
     return all;
 }
 
@@ -76,7 +75,7 @@ static void make_room(Connections *all, size_t answer_bytes)
         GQueue *longer = all->waiting.length >= all->working.length ? &all->waiting : &all->working;
         cut_off(all, g_queue_peek_head(longer));
     }
-    GList *next = answer_bytes > 0 ? all->working.head : NULL;
+    GList *next = answer_bytes > 0 ? all->working.head : nullptr;
     while (next && all->answer_bytes + answer_bytes > MAX_ANSWER_BYTES) {
         Connection *holder = next->data;
         next = next->next;

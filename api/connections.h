@@ -13,7 +13,7 @@ typedef enum {
     CONNECTION_ASIDE,   /* it waits for the daemon, and is never cut off */
 } ConnectionState;
 
-Connections *connections_new(void);
+Connections *connections_new();
 void connections_free(Connections *all);
 
 /* How many sockets the server may hold, with those that are set aside or about to be closed. */

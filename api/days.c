@@ -10,7 +10,7 @@ static const Column day_columns[] = {
     {"errors_4xx", COLUMN_INTEGER, "Hits answered 400 to 499."},
     {"errors_5xx", COLUMN_INTEGER, "Hits answered 500 to 599."},
     {"finished", COLUMN_BOOLEAN, "Whether the day is over by the clock."},
-    {0},
+    {},
 };
 
 static bool list_days(Call *call, GError **error)
@@ -30,7 +30,7 @@ static bool list_days(Call *call, GError **error)
                            {.integer = totals->day < call->today},
                        });
     }
-    return days != NULL;
+    return days != nullptr;
 }
 
 const Route route_days = {

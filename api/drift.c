@@ -14,7 +14,7 @@ static const Column event_columns[] = {
     {"score", COLUMN_REAL, "How large the change is for the cluster, from 0 to 1."},
     {"automated", COLUMN_BOOLEAN, "Whether the cluster is probably automated."},
     {"run", COLUMN_SERIAL, "The run that noticed it."},
-    {0},
+    {},
 };
 
 static bool admit_event(const Arguments *arguments, const Event *event)
@@ -28,7 +28,7 @@ static void add_event(Call *call, const Event *event)
 {
     char id[PATH_ID_TEXT_SIZE];
     const char *kind = event_kind_names[event->kind];
-    g_autofree char *tags = g_strjoin(",", kind, path_id_format(event->cluster, id), NULL);
+    g_autofree char *tags = g_strjoin(",", kind, path_id_format(event->cluster, id), nullptr);
     call_add(call,
              (Cell[]){
                  {.integer = calendar_day_start(call->context->history->calendar, event->day)},
@@ -58,7 +58,7 @@ static bool list_events(Call *call, GError **error)
         if (admit_event(arguments, event) && (arguments->run == RUN_LATEST || event->run == run))
             add_event(call, event);
     }
-    return events != NULL;
+    return events != nullptr;
 }
 
 const Route route_drift = {

@@ -13,7 +13,7 @@ static const Column error_columns[] = {
     {"top_referrer", COLUMN_TEXT, "The address that referred most of those hits, or null.",
      .nullable = true},
     {"internal", COLUMN_BOOLEAN, "Whether that address is on the site itself."},
-    {0},
+    {},
 };
 
 enum {
@@ -71,8 +71,9 @@ static void add_error(Call *call, const Sums *sums, Tally *own_hosts, uint32_t r
     if (!referrers_admit_page(call, page) || !arguments_admit(&call->arguments, page))
         return;
     const int64_t *sum = (const int64_t *)tally_row_at(sums->errors, row);
-    const char *referrer =
-        sum[TOP_LINK] ? errors_referrer(sums->links->keys.entries[sum[TOP_LINK] - 1].data) : NULL;
+    const char *referrer = sum[TOP_LINK]
+                               ? errors_referrer(sums->links->keys.entries[sum[TOP_LINK] - 1].data)
+                               : nullptr;
     HostName host;
     referrer_host(referrer ? referrer : "", &host);
     call_add(call, (Cell[]){

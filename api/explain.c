@@ -10,17 +10,17 @@ static const Column factor_columns[] = {
     {"before", COLUMN_REAL, "Their number per observed day in the period before."},
     {"after", COLUMN_REAL, "The same in the period."},
     {"change", COLUMN_REAL, "After less before."},
-    {0},
+    {},
 };
 
 /* No path supports a cluster that the run does not have. */
 static ClusterPaths *load_cluster(const Call *call, GError **error)
 {
     int64_t run;
-    g_autoptr(GArray) clusters = g_array_new(FALSE, FALSE, sizeof(Cluster));
+    g_autoptr(GArray) clusters = g_array_new(false, false, sizeof(Cluster));
     g_array_append_vals(clusters, &(Cluster){.id = call->arguments.cluster}, 1);
     return runs_choose(call, &run, error) ? runs_load_paths(call->store, run, clusters, error)
-                                          : NULL;
+                                          : nullptr;
 }
 
 static GArray *find_factors(const Call *call, const ClusterPaths *cluster, GError **error)
@@ -29,7 +29,7 @@ static GArray *find_factors(const Call *call, const ClusterPaths *cluster, GErro
     HistoryState state;
     if (!comparison_of_call(call, &periods, error) ||
         !store_history_state(call->store, &state, error))
-        return NULL;
+        return nullptr;
     g_autoptr(GArray) days =
         store_load_observed_days(call->store, periods.previous_first_day, periods.last_day, error);
     const GPtrArray *pages = call->arguments.pages;
@@ -43,14 +43,14 @@ static GArray *find_factors(const Call *call, const ClusterPaths *cluster, GErro
     SessionScan scan = {.blocks = scan_blocks(call, state.rolled_through),
                         .options = call->context->history,
                         .days = days};
-    return days ? explain(&scan, &question, error) : NULL;
+    return days ? explain(&scan, &question, error) : nullptr;
 }
 
 static bool list_factors(Call *call, GError **error)
 {
     if (call->arguments.cluster && call->arguments.pages->len > 0)
         return call_refuse(error, HTTP_BAD_REQUEST, "give 'page' or 'cluster', not both");
-    g_autoptr(ClusterPaths) cluster = call->arguments.cluster ? load_cluster(call, error) : NULL;
+    g_autoptr(ClusterPaths) cluster = call->arguments.cluster ? load_cluster(call, error) : nullptr;
     if (call->arguments.cluster && !cluster)
         return false;
     g_autoptr(GArray) factors = find_factors(call, cluster, error);
@@ -68,7 +68,7 @@ static bool list_factors(Call *call, GError **error)
                            {.real = factor->after - factor->before},
                        });
     }
-    return factors != NULL;
+    return factors != nullptr;
 }
 
 const Route route_explain = {

@@ -8,7 +8,7 @@
 #define AUTHORITY "(?:[a-z0-9._-]+|\\[[0-9a-f:.]+\\])(?::[0-9]+)?"
 
 struct Guard {
-    Token *token; /* NULL when none is configured */
+    Token *token; /* nullptr when none is configured */
     Token *read_token;
     GPtrArray *origins; /* spelt as a browser does */
     GPtrArray *hosts;
@@ -35,10 +35,10 @@ static const EntryForm host_form = {
 
 static bool read_entries(const EntryForm *form, char **texts, GPtrArray *entries, GError **error)
 {
-    g_autoptr(GRegex) regex = g_regex_new(form->pattern, 0, 0, NULL);
+    g_autoptr(GRegex) regex = g_regex_new(form->pattern, 0, 0, nullptr);
     for (char **text = texts; *text; text++) {
         g_autofree char *lower = g_ascii_strdown(*text, -1);
-        g_autoptr(GMatchInfo) match = NULL;
+        g_autoptr(GMatchInfo) match = nullptr;
         if (!g_regex_match(regex, lower, 0, &match)) {
             g_set_error(error, G_KEY_FILE_ERROR, G_KEY_FILE_ERROR_INVALID_VALUE,
                         "%s: \"%s\" is not %s", form->setting, *text, form->example);
@@ -51,7 +51,7 @@ static bool read_entries(const EntryForm *form, char **texts, GPtrArray *entries
 
 static bool read_token(const char *setting, const char *path, Token **token, GError **error)
 {
-    *token = *path ? token_load(setting, path, error) : NULL;
+    *token = *path ? token_load(setting, path, error) : nullptr;
     return *token || !*path;
 }
 
@@ -77,7 +77,7 @@ Guard *guard_new(const GuardOptions *options, GError **error)
         check_tokens_differ(guard, error) &&
         read_entries(&origin_form, options->cors_origins, guard->origins, error) &&
         read_entries(&host_form, options->hosts, guard->hosts, error);
-    return is_read ? g_steal_pointer(&guard) : NULL;
+    return is_read ? g_steal_pointer(&guard) : nullptr;
 }
 
 void guard_free(Guard *guard)
@@ -104,7 +104,7 @@ static const char *find_entry(const GPtrArray *entries, const char *text)
     for (size_t i = 0; text && i < entries->len; i++)
         if (g_ascii_strcasecmp(entries->pdata[i], text) == 0)
             return entries->pdata[i];
-    return NULL;
+    return nullptr;
 }
 
 const char *guard_listed_origin(const Guard *guard, const char *origin)
@@ -156,7 +156,7 @@ static ApiResponse *check_full_token(const Guard *guard, const ApiRequest *reque
                            "%s is closed until the daemon is started with api.token_file set",
                            route->path);
     if (bears(request, guard->token))
-        return NULL;
+        return nullptr;
     return api_problem(bears(request, guard->read_token) ? HTTP_FORBIDDEN : HTTP_UNAUTHORIZED,
                        "%s needs the header Authorization: Bearer with the token of api.token_file",
                        route->path);
@@ -169,21 +169,21 @@ static ApiResponse *check_access(const Guard *guard, const ApiRequest *request)
     if (route && (route->needs_token || (!is_open && !api_request_reads(request))))
         return check_full_token(guard, request, route);
     if (is_open || bears(request, guard->token) || bears(request, guard->read_token))
-        return NULL;
+        return nullptr;
     if (!guard_has_token(guard))
         return api_problem(HTTP_FORBIDDEN,
                            "with no token, the daemon answers only for a loopback host and not "
                            "through a proxy; set api.token_file or api.read_token_file");
     if (route == &route_health || assets_cover(request->path))
-        return NULL;
+        return nullptr;
     return api_problem(HTTP_UNAUTHORIZED,
                        "reading needs the header Authorization: Bearer with the token of %s",
                        guard->read_token ? "api.read_token_file" : "api.token_file");
 }
 
-static ApiResponse *answer_preflight(void)
+static ApiResponse *answer_preflight()
 {
-    ApiResponse *response = response_new(HTTP_NO_CONTENT, "text/plain", g_string_new(NULL));
+    ApiResponse *response = response_new(HTTP_NO_CONTENT, "text/plain", g_string_new(nullptr));
     response_add_header(response, "Access-Control-Allow-Methods", g_strdup("GET, HEAD, POST"));
     response_add_header(response, "Access-Control-Allow-Headers",
                         g_strdup("Authorization, Content-Encoding, Content-Type, If-None-Match"));

@@ -21,8 +21,9 @@ bool guard_has_token(const Guard *guard);
 /* How long a request may scan, in microseconds. */
 int64_t guard_scan_time(const Guard *guard);
 
-/* The answer to a request that goes no further, which is a refusal or a preflight's; else NULL. */
+/* The answer to a request that goes no further, which is a refusal or a preflight's; else nullptr.
+ */
 ApiResponse *guard_intercept(const Guard *guard, const ApiRequest *request);
 
-/* The entry of api.cors_origin that `origin` is, or NULL. `origin` may be NULL. */
+/* The entry of api.cors_origin that `origin` is, or nullptr. `origin` may be nullptr. */
 const char *guard_listed_origin(const Guard *guard, const char *origin);

@@ -5,7 +5,7 @@
 #include "daemon/history/support.h"
 #include "store/path_list.h"
 
-#define BUSIEST_SECTIONS 10
+constexpr int BUSIEST_SECTIONS = 10;
 
 static const Column history_columns[] = {
     {"time", COLUMN_TIME, "The start of the day in the history's time zone."},
@@ -14,7 +14,7 @@ static const Column history_columns[] = {
     {"label", COLUMN_TEXT, "Its name."},
     {"sessions", COLUMN_INTEGER, "The day's sessions that support it, each once."},
     {"support", COLUMN_REAL, "Their share of all the day's sessions."},
-    {0},
+    {},
 };
 
 static void add_point(Call *call, const char *id, const char *label, const DaySupport *point)
@@ -89,7 +89,7 @@ static bool choose_asked(const Call *call, const GArray *days, GPtrArray *names,
         bool known;
         if (!sections_is_known(call, glob_of(call, name), days, &known, error))
             return false;
-        if (known && !g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
+        if (known && !g_ptr_array_find_with_equal_func(names, name, g_str_equal, nullptr))
             g_ptr_array_add(names, g_strdup(name));
     }
     return true;
@@ -148,8 +148,8 @@ static bool choose_path(Store *store, PathId id, const ChosenPaths *chosen, GErr
     int64_t slot;
     if (!store_find_path_slot(store, id, &slot, error))
         return false;
-    if (slot < 0 ||
-        g_ptr_array_find_with_equal_func(chosen->ids, path_id_format(id, text), g_str_equal, NULL))
+    if (slot < 0 || g_ptr_array_find_with_equal_func(chosen->ids, path_id_format(id, text),
+                                                     g_str_equal, nullptr))
         return true;
     g_array_append_vals(chosen->slots, &(size_t){(size_t)slot}, 1);
     g_ptr_array_add(chosen->ids, g_strdup(text));
@@ -175,7 +175,7 @@ static bool list_path_curves(Call *call, GError **error)
     for (size_t i = 0; points && i < points->len; i++)
         add_point(call, ids->pdata[i % ids->len], labels->pdata[i % ids->len],
                   &g_array_index(points, DaySupport, i));
-    return points != NULL;
+    return points != nullptr;
 }
 
 static bool list_curves(Call *call, GError **error)

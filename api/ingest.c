@@ -5,7 +5,7 @@ static const Column receipt_columns[] = {
     {"rejected", COLUMN_INTEGER, "The lines that could not be read."},
     {"skipped", COLUMN_INTEGER, "Headers and the server's own messages."},
     {"repeated", COLUMN_INTEGER, "How many of all these came before, and added nothing now."},
-    {0},
+    {},
 };
 
 static bool acknowledge(Call *call, GError **error)

@@ -4,7 +4,7 @@
 #include "daemon/history/transitions.h"
 #include "store/history.h"
 
-#define MAX_STEPS 20
+constexpr int MAX_STEPS = 20;
 
 static const Column funnel_columns[] = {
     {"step", COLUMN_INTEGER, "Its place in the funnel, from 1."},
@@ -12,7 +12,7 @@ static const Column funnel_columns[] = {
     {"sessions", COLUMN_INTEGER, "The sessions that took every step up to it, in order."},
     {"conversion", COLUMN_REAL, "Their share of the first step's.", .nullable = true},
     {"lost", COLUMN_INTEGER, "The sessions that took the step before and not this one."},
-    {0},
+    {},
 };
 
 static const char *const direction_names[DIRECTION_COUNT + 1] = {
@@ -28,7 +28,7 @@ static const Column transition_columns[] = {
     {"page", COLUMN_TEXT, "The page before or after, or the one at which they entered or left."},
     {"sessions", COLUMN_INTEGER, "The sessions that did so, each once."},
     {"share", COLUMN_REAL, "Their share of the sessions that saw the page in question."},
-    {0},
+    {},
 };
 
 typedef void DayVisitor(const Sequences *day, void *context);

@@ -24,7 +24,7 @@ List *list_new(const Column *columns, ListOptions options)
     list->held = g_array_new(false, false, list->column_count * sizeof(Cell));
     list->held_text = g_string_chunk_new(4096);
     list->held_json = json_array();
-    list->body = g_string_new(NULL);
+    list->body = g_string_new(nullptr);
     if (options.csv)
         row_append_csv_header(list->body, columns);
     else
@@ -48,7 +48,7 @@ ListOptions list_delegate_paging(List *list)
 {
     ListOptions options = list->options;
     list->position = options.offset;
-    list->options.sort = NULL;
+    list->options.sort = nullptr;
     return options;
 }
 

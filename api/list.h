@@ -3,13 +3,13 @@
 
 #include "api/row.h"
 
-#define LIST_DEFAULT_LIMIT 100
+constexpr int LIST_DEFAULT_LIMIT = 100;
 #define LIST_MAX_LIMIT 100000
 
 typedef struct {
     size_t offset; /* the rows before the page */
     size_t limit;
-    const Column *sort; /* one of the list's columns; NULL keeps the order in which rows come */
+    const Column *sort; /* one of the list's columns; nullptr keeps the order in which rows come */
     bool descending;
     bool csv;
 } ListOptions;

@@ -2,7 +2,6 @@
 
 #include <arpa/inet.h>
 #include <errno.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -20,7 +19,7 @@ static bool parse_endpoint(const char *text, Endpoint *endpoint)
 {
     const char *colon = strrchr(text, ':');
     guint64 port;
-    if (!colon || !g_ascii_string_to_unsigned(colon + 1, 10, 0, UINT16_MAX, &port, NULL))
+    if (!colon || !g_ascii_string_to_unsigned(colon + 1, 10, 0, UINT16_MAX, &port, nullptr))
         return false;
 
     g_autofree char *host = g_strndup(text, colon - text);
@@ -43,8 +42,8 @@ static bool is_loopback(const Endpoint *endpoint)
 
 bool listener_is_loopback(const char *host)
 {
-    g_autofree char *address = g_strconcat(host, ":0", NULL);
-    Endpoint endpoint = {.v6 = {0}};
+    g_autofree char *address = g_strconcat(host, ":0", nullptr);
+    Endpoint endpoint = {.v6 = {}};
     return parse_endpoint(address, &endpoint) && is_loopback(&endpoint);
 }
 
@@ -91,15 +90,15 @@ static bool choose_endpoint(const char *address, bool has_token, Endpoint *endpo
 
 bool listener_check(const char *address, bool has_token, GError **error)
 {
-    Endpoint endpoint = {.v6 = {0}};
+    Endpoint endpoint = {.v6 = {}};
     return choose_endpoint(address, has_token, &endpoint, error);
 }
 
 Listener *listener_open(const char *address, bool has_token, GError **error)
 {
-    Endpoint endpoint = {.v6 = {0}};
+    Endpoint endpoint = {.v6 = {}};
     if (!choose_endpoint(address, has_token, &endpoint, error))
-        return NULL;
+        return nullptr;
 
     g_autoptr(Listener) listener = g_new0(Listener, 1);
     listener->is_loopback = is_loopback(&endpoint);
@@ -110,7 +109,7 @@ Listener *listener_open(const char *address, bool has_token, GError **error)
                     "cannot listen on %s: %s; choose another with "
                     "api.listen or --listen",
                     address, errno == EADDRINUSE ? "the port is in use" : g_strerror(errno));
-        return NULL;
+        return nullptr;
     }
     listener->url = endpoint_url(&endpoint);
     return g_steal_pointer(&listener);

@@ -2,10 +2,9 @@
 #pragma once
 
 #include <glib.h>
-#include <stdbool.h>
 
 #define LISTENER_ERROR (listener_error_quark())
-GQuark listener_error_quark(void);
+GQuark listener_error_quark();
 
 typedef struct {
     int socket; /* -1 once a server has taken it */

@@ -12,7 +12,7 @@
 #include "store/runs.h"
 #include "store/sources.h"
 
-#define MOST_SOURCES 100
+constexpr int MOST_SOURCES = 100;
 
 static double unless_zero(int64_t time)
 {
@@ -31,14 +31,14 @@ static int64_t rejected_for(const GArray *rejects, const char *reason)
 static void write_lines(GString *text, const ReadingStatus *reading)
 {
     MetricFamily lines = metrics_begin(text, "lines_total", "Lines read, by what became of them.");
-    metrics_add(lines, reading->parsed, "outcome", OUTCOME_PARSED, NULL);
-    metrics_add(lines, reading->rejected, "outcome", "rejected", NULL);
-    metrics_add(lines, reading->skipped, "outcome", OUTCOME_SKIPPED, NULL);
+    metrics_add(lines, reading->parsed, "outcome", OUTCOME_PARSED, nullptr);
+    metrics_add(lines, reading->rejected, "outcome", "rejected", nullptr);
+    metrics_add(lines, reading->skipped, "outcome", OUTCOME_SKIPPED, nullptr);
     MetricFamily rejects =
         metrics_begin(text, "rejected_lines_total", "Lines that did not parse, by reason.");
     for (RejectReason reason = 0; reason < REJECT_REASON_COUNT; reason++)
         metrics_add(rejects, rejected_for(reading->rejects, reject_name(reason)), "reason",
-                    reject_name(reason), NULL);
+                    reject_name(reason), nullptr);
 }
 
 static double source_lag(const SourceStatus *source)
@@ -53,7 +53,7 @@ static double source_newest_hit(const SourceStatus *source)
 
 static double source_problem(const SourceStatus *source)
 {
-    return source->problem != NULL;
+    return source->problem != nullptr;
 }
 
 static const struct {
@@ -78,7 +78,7 @@ static bool is_live(const SourceStatus *source, const GArray *streams)
 static bool write_reading(GString *text, const Call *call, GError **error)
 {
     g_autoptr(ReadingStatus) reading = store_reading_status(call->store, MOST_SOURCES, error);
-    g_autoptr(GArray) streams = reading ? store_load_live_streams(call->store, error) : NULL;
+    g_autoptr(GArray) streams = reading ? store_load_live_streams(call->store, error) : nullptr;
     if (!streams)
         return false;
     write_lines(text, reading);
@@ -87,7 +87,8 @@ static bool write_reading(GString *text, const Call *call, GError **error)
         for (guint j = 0; j < reading->sources->len; j++) {
             const SourceStatus *source = &g_array_index(reading->sources, SourceStatus, j);
             if (is_live(source, streams))
-                metrics_add(family, source_metrics[i].value(source), "source", source->name, NULL);
+                metrics_add(family, source_metrics[i].value(source), "source", source->name,
+                            nullptr);
         }
     }
     return true;
@@ -108,7 +109,7 @@ static bool write_history(GString *text, const Call *call, GError **error)
 
 static bool write_run(GString *text, const Call *call, GError **error)
 {
-    g_auto(Run) run = {0};
+    g_auto(Run) run = {};
     if (!store_load_run(call->store, RUN_LATEST, &run, error))
         return false;
     metrics_single(text, "clusters", "Clusters in the newest run.", run.clusters);
@@ -132,7 +133,7 @@ static bool write_alerts(GString *text, const Call *call, GError **error)
         for (guint i = 0; i < alerts->len; i++)
             open += g_array_index(alerts, Alert, i).kind == kind;
         if (kind != ALERT_RECOVERED)
-            metrics_add(family, open, "kind", alert_kind_names[kind], NULL);
+            metrics_add(family, open, "kind", alert_kind_names[kind], nullptr);
     }
     return true;
 }
@@ -157,25 +158,25 @@ static bool write_models(GString *text, const Call *call, GError **error)
             const json_t *score = json_object_get(summary, model_metrics[i].key);
             if (json_is_number(score))
                 metrics_add(family, json_number_value(score), "target",
-                            json_string_value(json_object_get(summary, "target")), NULL);
+                            json_string_value(json_object_get(summary, "target")), nullptr);
         }
     }
-    return targets != NULL;
+    return targets != nullptr;
 }
 
 static bool write_webhook(GString *text, const Call *call, GError **error)
 {
-    g_auto(Outbox) outbox = {0};
+    g_auto(Outbox) outbox = {};
     if (!store_load_outbox(call->store, &outbox, error))
         return false;
     MetricFamily messages =
         metrics_begin(text, "webhook_messages_total", "Messages that the webhook is done with.");
-    metrics_add(messages, outbox.delivered, "outcome", "delivered", NULL);
-    metrics_add(messages, outbox.given_up, "outcome", "given_up", NULL);
+    metrics_add(messages, outbox.delivered, "outcome", "delivered", nullptr);
+    metrics_add(messages, outbox.given_up, "outcome", "given_up", nullptr);
     metrics_single(text, "webhook_pending_messages", "Messages that wait to be sent.",
                    outbox.pending);
     metrics_single(text, "webhook_failing", "1 when the last attempt to send one failed.",
-                   outbox.failure != NULL);
+                   outbox.failure != nullptr);
     return true;
 }
 
@@ -185,14 +186,14 @@ static void add_durations(GString *text, const RouteTiming *route)
     for (size_t i = 0; i < TIMING_BUCKETS; i++) {
         char bound[G_ASCII_DTOSTR_BUF_SIZE];
         metrics_add(buckets, route->within[i], "method", route->method, "route", route->path, "le",
-                    g_ascii_formatd(bound, sizeof bound, "%g", timing_bounds[i]), NULL);
+                    g_ascii_formatd(bound, sizeof bound, "%g", timing_bounds[i]), nullptr);
     }
     metrics_add(buckets, route->count, "method", route->method, "route", route->path, "le", "+Inf",
-                NULL);
+                nullptr);
     metrics_add((MetricFamily){text, "http_request_duration_seconds_sum"}, route->seconds, "method",
-                route->method, "route", route->path, NULL);
+                route->method, "route", route->path, nullptr);
     metrics_add((MetricFamily){text, "http_request_duration_seconds_count"}, route->count, "method",
-                route->method, "route", route->path, NULL);
+                route->method, "route", route->path, nullptr);
 }
 
 static void write_requests(GString *text, RequestTimings *timings)
@@ -203,7 +204,7 @@ static void write_requests(GString *text, RequestTimings *timings)
         const RouteTiming *route = &g_array_index(routes, RouteTiming, i);
         for (int digit = 2; digit < TIMING_STATUS_CLASSES; digit++)
             metrics_add(requests, route->by_status[digit], "method", route->method, "route",
-                        route->path, "class", (char[]){(char)('0' + digit), 'x', 'x', 0}, NULL);
+                        route->path, "class", (char[]){(char)('0' + digit), 'x', 'x', 0}, nullptr);
     }
     metrics_declare(text, "http_request_duration_seconds", "histogram", "The time to answer them.");
     for (guint i = 0; i < routes->len; i++)

@@ -54,5 +54,5 @@ void metrics_add(MetricFamily family, double value, ...)
 
 void metrics_single(GString *text, const char *name, const char *help, double value)
 {
-    metrics_add(metrics_begin(text, name, help), value, NULL);
+    metrics_add(metrics_begin(text, name, help), value, nullptr);
 }

@@ -17,7 +17,7 @@ MetricFamily metrics_begin(GString *text, const char *name, const char *help);
 /* The same for a summary or a histogram, whose samples have longer names than the family. */
 void metrics_declare(GString *text, const char *name, const char *type, const char *help);
 
-/* After the value come labels, each as a name and a value, and then NULL. */
+/* After the value come labels, each as a name and a value, and then nullptr. */
 void metrics_add(MetricFamily family, double value, ...) G_GNUC_NULL_TERMINATED;
 
 /* A family of one sample without labels. */

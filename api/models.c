@@ -26,7 +26,7 @@ static const Column target_columns[] = {
     {"parents", COLUMN_INTEGER, "The classify.parents that it used."},
     {"vote", COLUMN_TEXT, "The classify.vote that it used."},
     {"max_sessions", COLUMN_INTEGER, "The classify.max_sessions that it used."},
-    {0},
+    {},
 };
 
 static const Column confusion_row = {.type = COLUMN_ARRAY,
@@ -47,7 +47,7 @@ static const Column class_columns[] = {
     {"roc_area", COLUMN_REAL, "The area under its ROC curve.", .nullable = true},
     {"prc_area", COLUMN_REAL, "The area under its precision-recall curve.", .nullable = true},
     {"roc", COLUMN_ARRAY, "Its ROC curve, as pairs of fp_rate and tp_rate.", .element = &roc_point},
-    {0},
+    {},
 };
 
 static const Column model_columns[] = {
@@ -76,7 +76,7 @@ static const Column model_columns[] = {
      .element = &confusion_row},
     {"per_class", COLUMN_ARRAY, "Each class's own figures and ROC points.",
      .members = class_columns},
-    {0},
+    {},
 };
 
 static void add_reports(Call *call, const json_t *reports)
@@ -89,7 +89,7 @@ static bool list_targets(Call *call, GError **error)
 {
     g_autoptr(json_t) reports = store_load_model_targets(call->store, error);
     add_reports(call, reports);
-    return reports != NULL;
+    return reports != nullptr;
 }
 
 static bool list_models(Call *call, GError **error)
@@ -99,7 +99,7 @@ static bool list_models(Call *call, GError **error)
                            call->key);
     g_autoptr(json_t) reports = store_load_models(call->store, call->key, error);
     add_reports(call, reports);
-    return reports != NULL;
+    return reports != nullptr;
 }
 
 const Route route_model_targets = {

@@ -7,7 +7,7 @@
 #include "store/history.h"
 
 /* The days ahead of the two periods that help to tell how noisy each series is. */
-#define EARLIER_DAYS 21
+constexpr int EARLIER_DAYS = 21;
 
 static const char *const kind_names[SUBJECT_KIND_COUNT + 1] = {
     [SUBJECT_SECTION] = "section", [SUBJECT_PAGE] = "page", [SUBJECT_PATH] = "path"};
@@ -27,7 +27,7 @@ static const Column mover_columns[] = {
     {"last_day", COLUMN_DAY, "Its last day."},
     {"previous_first_day", COLUMN_DAY, "The first day of the period before."},
     {"previous_last_day", COLUMN_DAY, "Its last day."},
-    {0},
+    {},
 };
 
 static const char *status_of(const Mover *mover)
@@ -43,7 +43,7 @@ static char *title_of(const Subjects *subjects, uint32_t subject)
         return g_strdup("");
     g_autofree char *name = subjects_spell(subjects, subject);
     bool is_path = g_array_index(subjects->list, Subject, subject).kind == SUBJECT_PATH;
-    GString *title = g_string_new(NULL);
+    GString *title = g_string_new(nullptr);
     cell_append(title, is_path ? COLUMN_PATH : COLUMN_TEXT, &(Cell){.text = name});
     return g_string_free(title, false);
 }
@@ -77,7 +77,7 @@ static Subjects *load_subjects(const Call *call, const History *history, GError 
     for (size_t i = 0; i < history->day_count; i++) {
         g_autoptr(Sequences) sequences = scan_sequences(call, history->days[i], error);
         if (!sequences)
-            return NULL;
+            return nullptr;
         subjects_add_day(subjects, i, sequences);
     }
     return g_steal_pointer(&subjects);
@@ -122,7 +122,7 @@ static bool list_movers(Call *call, GError **error)
         store_load_history(call->store, period.previous_first_day - EARLIER_DAYS,
                            MIN(period.last_day, call->today), error);
     if (!history || history->day_count == 0)
-        return history != NULL;
+        return history != nullptr;
     g_autoptr(Subjects) subjects = load_subjects(call, history, error);
     if (!subjects)
         return false;

@@ -11,7 +11,7 @@ static const Column problem_columns[] = {
     {"title", COLUMN_TEXT, "The status in words."},
     {"status", COLUMN_INTEGER, "The HTTP status."},
     {"detail", COLUMN_TEXT, "A sentence that names the cause."},
-    {0},
+    {},
 };
 
 static bool is_post(const Route *route)
@@ -24,7 +24,7 @@ static bool names_something(const Route *route)
     for (size_t i = 0; arguments_parameter(route, i); i++)
         if (arguments_parameter(route, i) == &parameter_run)
             return true;
-    return strchr(route->path, '{') != NULL;
+    return strchr(route->path, '{') != nullptr;
 }
 
 static bool takes_lines(const Route *route)
@@ -35,16 +35,16 @@ static bool takes_lines(const Route *route)
 static const struct {
     const char *status;
     const char *description;
-    bool (*applies)(const Route *route); /* NULL for all */
+    bool (*applies)(const Route *route); /* nullptr for all */
 } problems[] = {
-    {"400", "A parameter or the body is unknown, repeated, missing or bad.", NULL},
-    {"401", "The daemon wants a token, and the request lacks it.", NULL},
-    {"403", "The daemon's settings do not allow this request.", NULL},
+    {"400", "A parameter or the body is unknown, repeated, missing or bad.", nullptr},
+    {"401", "The daemon wants a token, and the request lacks it.", nullptr},
+    {"403", "The daemon's settings do not allow this request.", nullptr},
     {"404", "What the request names does not exist.", names_something},
     {"413", "The body is too large.", is_post},
     {"415", "The body is neither plain nor gzip.", takes_lines},
-    {"500", "The database could not be read.", NULL},
-    {"503", "The daemon cannot take it now; try again after Retry-After seconds.", NULL},
+    {"500", "The database could not be read.", nullptr},
+    {"503", "The daemon cannot take it now; try again after Retry-After seconds.", nullptr},
 };
 
 /* Appends the words of a path, as in "ClustersIdMembers", and frees `name` to its text. */
@@ -65,8 +65,8 @@ static json_t *refer_to_row(const Column *columns, json_t *schemas)
     while (api_route_at(first)->columns != columns)
         first++;
     const Route *route = api_route_at(first);
-    g_autofree char *stem = append_words(g_string_new(NULL), route->path);
-    g_autofree char *name = g_strconcat(stem, is_post(route) ? "Answer" : "Row", NULL);
+    g_autofree char *stem = append_words(g_string_new(nullptr), route->path);
+    g_autofree char *name = g_strconcat(stem, is_post(route) ? "Answer" : "Row", nullptr);
     json_object_set_new(schemas, name, schema_of_row(columns));
     return json_pack("{s:s+}", "$ref", SCHEMAS, name);
 }
@@ -110,7 +110,7 @@ static json_t *describe_success(const Route *route, json_t *schemas)
     return json_pack("{s:s, s:o, s:o*}", "description", "The answer.", "content",
                      describe_content(CONTENT_TYPE_JSON, row), "headers",
                      route->location ? describe_header("Location", "Where the result will be.")
-                                     : NULL);
+                                     : nullptr);
 }
 
 static json_t *describe_responses(const Route *route, json_t *schemas)
@@ -129,11 +129,11 @@ static json_t *describe_responses(const Route *route, json_t *schemas)
     return responses;
 }
 
-static json_t *describe_problems(void)
+static json_t *describe_problems()
 {
     json_t *responses = json_object();
     for (size_t i = 0; i < G_N_ELEMENTS(problems); i++) {
-        g_autofree char *name = g_strconcat("Problem", problems[i].status, NULL);
+        g_autofree char *name = g_strconcat("Problem", problems[i].status, nullptr);
         json_t *content = describe_content("application/problem+json",
                                            json_pack("{s:s}", "$ref", SCHEMAS "Problem"));
         json_object_set_new(
@@ -170,7 +170,7 @@ static json_t *describe_parameters(const Route *route)
     return list;
 }
 
-/* NULL when it takes none. */
+/* nullptr when it takes none. */
 static json_t *describe_body(const Route *route)
 {
     if (route->takes_lines)
@@ -181,7 +181,7 @@ static json_t *describe_body(const Route *route)
         return json_pack("{s:s, s:b, s:o}", "description",
                          "All the hits of one session, assets too.", "required", true, "content",
                          describe_content(CONTENT_TYPE_JSON, schema_of_session()));
-    return NULL;
+    return nullptr;
 }
 
 static json_t *describe_operation(const Route *route, json_t *schemas)
@@ -191,7 +191,7 @@ static json_t *describe_operation(const Route *route, json_t *schemas)
     return json_pack("{s:s, s:s, s:o, s:o*, s:o, s:o*}", "operationId", name, "summary",
                      route->summary, "parameters", describe_parameters(route), "requestBody",
                      describe_body(route), "responses", describe_responses(route, schemas),
-                     "security", route->needs_token ? json_pack("[{s:[]}]", "bearer") : NULL);
+                     "security", route->needs_token ? json_pack("[{s:[]}]", "bearer") : nullptr);
 }
 
 static json_t *describe_paths(json_t *schemas)
@@ -208,7 +208,7 @@ static json_t *describe_paths(json_t *schemas)
     return paths;
 }
 
-static bool write_document(Call *call, GError **error G_GNUC_UNUSED)
+static bool write_document(Call *call, [[maybe_unused]] GError **error)
 {
     json_t *info = json_pack("{s:s, s:s, s:s}", "title", "cleopatra", "version", CLEOPATRA_VERSION,
                              "description",

@@ -13,7 +13,7 @@ const Column path_columns[] = {
     {"sessions", COLUMN_INTEGER, "Sessions of the window that saw the pages in this order."},
     {"degree_of_dynamic", COLUMN_REAL, "The share of days on which its support changed."},
     {"cluster", COLUMN_PATH_ID, "The cluster that it is in, or null.", .nullable = true},
-    {0},
+    {},
 };
 
 void paths_add_row(Call *call, const ListedPath *path, const ClusterId *cluster)
@@ -48,7 +48,7 @@ static void add_path(const ListedPath *path, void *context)
     const Listing *listing = context;
     ClusterId cluster;
     bool is_member = membership_find(listing->memberships, path->id, &cluster);
-    paths_add_row(listing->call, path, is_member ? &cluster : NULL);
+    paths_add_row(listing->call, path, is_member ? &cluster : nullptr);
 }
 
 static bool add_paths(Call *call, const PathFilter *filter, GError **error)
@@ -65,13 +65,13 @@ static bool list_paths(Call *call, GError **error)
 {
     const Arguments *arguments = &call->arguments;
     PathFilter filter = {
-        .parent = arguments->has_parent ? &arguments->parent : NULL,
+        .parent = arguments->has_parent ? &arguments->parent : nullptr,
         .contains = arguments->contains,
         .limit = SIZE_MAX,
     };
     if (!arguments->list.sort || path_list_can_sort(arguments->list.sort->name)) {
         ListOptions page = list_delegate_paging(call->list);
-        filter.sort = page.sort ? page.sort->name : NULL;
+        filter.sort = page.sort ? page.sort->name : nullptr;
         filter.descending = page.descending;
         filter.offset = page.offset;
         filter.limit = page.limit + 1;

@@ -7,7 +7,7 @@
 
 extern const Column path_columns[];
 
-/* `cluster` is NULL for a path that is in none. */
+/* `cluster` is nullptr for a path that is in none. */
 void paths_add_row(Call *call, const ListedPath *path, const ClusterId *cluster);
 
 /* A 404 for the path that the call names. Returns false. */

@@ -13,7 +13,7 @@
 static json_t *parse_body(GBytes *body, GError **error)
 {
     size_t size = 0, mark = strlen(BYTE_ORDER_MARK);
-    const char *text = body ? g_bytes_get_data(body, &size) : NULL;
+    const char *text = body ? g_bytes_get_data(body, &size) : nullptr;
     size_t skipped = size >= mark && memcmp(text, BYTE_ORDER_MARK, mark) == 0 ? mark : 0;
     json_error_t fault;
     json_t *root = json_loadb(size ? text + skipped : "", size - skipped,
@@ -53,7 +53,7 @@ static GArray *read_hits(json_t *root, const Calendar *calendar, GError **error)
     if (json_array_size(list) == 0 || json_array_size(list) > POSTED_MAX_HITS) {
         call_refuse(error, HTTP_BAD_REQUEST,
                     "'hits' must be a list of 1 to %d hits, as in " EXAMPLE, POSTED_MAX_HITS);
-        return NULL;
+        return nullptr;
     }
     PostedHit shared = {.method = "GET",
                         .host = "",
@@ -63,12 +63,12 @@ static GArray *read_hits(json_t *root, const Calendar *calendar, GError **error)
                         .status = HTTP_OK,
                         .bytes = POSTED_UNKNOWN};
     if (!posted_hit_read(&shared, root, "", calendar, error))
-        return NULL;
+        return nullptr;
     g_autoptr(GArray) hits = g_array_new(false, false, sizeof(PostedHit));
     for (size_t i = 0; i < json_array_size(list); i++) {
         PostedHit hit = shared;
         if (!read_hit(&hit, json_array_get(list, i), i, calendar, error))
-            return NULL;
+            return nullptr;
         g_array_append_val(hits, hit);
         shared.time = hit.time;
         shared.referrer = "";
@@ -100,7 +100,7 @@ static char *address_of(const PostedHit *hit)
     size_t first_segment = strcspn(path, "/");
     if (path[first_segment] && strcspn(path, ".:") < first_segment)
         return page_from_user(path);
-    g_autofree char *joined = g_strconcat(hit->host, *path == '/' ? "" : "/", path, NULL);
+    g_autofree char *joined = g_strconcat(hit->host, *path == '/' ? "" : "/", path, nullptr);
     return page_from_user(joined);
 }
 
@@ -150,7 +150,7 @@ static PostedSession *build_session(const GArray *hits, const HistoryOptions *op
 {
     const PostedHit *given = (const PostedHit *)hits->data;
     PostedSession *posted = g_new0(PostedSession, 1);
-    names_init(&posted->names, options, NULL);
+    names_init(&posted->names, options, nullptr);
     posted->requests = g_array_new(false, false, sizeof(Request));
     posted->hits = g_array_new(false, false, sizeof(SessionHit));
     Session *session = &posted->session;
@@ -174,15 +174,15 @@ PostedSession *posted_session_read(GBytes *body, const HistoryOptions *options,
                                    const char *usual_host, GError **error)
 {
     g_autoptr(json_t) root = parse_body(body, error);
-    g_autoptr(GArray) hits = root ? read_hits(root, options->calendar, error) : NULL;
+    g_autoptr(GArray) hits = root ? read_hits(root, options->calendar, error) : nullptr;
     if (!hits)
-        return NULL;
+        return nullptr;
     order_by_time(hits);
     const PostedHit *given = (const PostedHit *)hits->data;
     if (given[hits->len - 1].time - given[0].time > SECONDS_PER_DAY) {
         call_refuse(error, HTTP_BAD_REQUEST,
                     "the 'time' of one session's hits must lie within 24 hours");
-        return NULL;
+        return nullptr;
     }
     return build_session(hits, options, usual_host);
 }

@@ -3,7 +3,7 @@
 
 #include "daemon/history/names.h"
 
-#define POSTED_MAX_HITS 5000
+constexpr int POSTED_MAX_HITS = 5000;
 
 typedef struct {
     Session session;
@@ -14,7 +14,7 @@ typedef struct {
 } PostedSession;
 
 /* `usual_host` stands in where a hit names none. When it is "", the history knows no hosts and
- * those of the hits are dropped; NULL leaves them as they are. Fails with a 400 that names the
+ * those of the hits are dropped; nullptr leaves them as they are. Fails with a 400 that names the
  * field, or a 413. */
 PostedSession *posted_session_read(GBytes *body, const HistoryOptions *options,
                                    const char *usual_host, GError **error);

@@ -8,14 +8,15 @@
 #include "daemon/ingest/timestamp.h"
 #include "store/hit.h"
 
-#define MAX_SPELLINGS 6
-#define MAX_BYTES 1e15
+constexpr int MAX_SPELLINGS = 6;
+constexpr double MAX_BYTES = 1e15;
 
 typedef struct {
     const char *spellings[MAX_SPELLINGS]; /* in lower case, without "_" and "-" */
     const char *expected;
     size_t offset;
-    bool (*read)(const char *text, const Calendar *calendar, int64_t *number); /* NULL for text */
+    bool (*read)(const char *text, const Calendar *calendar,
+                 int64_t *number); /* nullptr for text */
 } Field;
 
 static bool read_whole_number(const char *text, double least, double most, int64_t *number)
@@ -28,12 +29,13 @@ static bool read_whole_number(const char *text, double least, double most, int64
     return true;
 }
 
-static bool read_status(const char *text, const Calendar *calendar G_GNUC_UNUSED, int64_t *status)
+static bool read_status(const char *text, [[maybe_unused]] const Calendar *calendar,
+                        int64_t *status)
 {
     return read_whole_number(text, 100, 999, status);
 }
 
-static bool read_bytes(const char *text, const Calendar *calendar G_GNUC_UNUSED, int64_t *bytes)
+static bool read_bytes(const char *text, [[maybe_unused]] const Calendar *calendar, int64_t *bytes)
 {
     return read_whole_number(g_str_equal(text, "-") ? "0" : text, 0, MAX_BYTES, bytes);
 }
@@ -41,7 +43,7 @@ static bool read_bytes(const char *text, const Calendar *calendar G_GNUC_UNUSED,
 static bool read_time(const char *text, const Calendar *calendar, int64_t *time)
 {
     g_autofree char *padded = g_strdup_printf("%s%*s", text, SCAN_WIDTH, "");
-    if (timestamp_parse(&(TimestampCache){0}, (Span){padded, strlen(text)}, calendar, time))
+    if (timestamp_parse(&(TimestampCache){}, (Span){padded, strlen(text)}, calendar, time))
         return true;
     bool is_epoch = text[strspn(text, "0123456789.")] == '\0';
     padded[is_epoch ? strcspn(text, ".") : strlen(text)] = '\0';
@@ -53,11 +55,11 @@ static bool read_time(const char *text, const Calendar *calendar, int64_t *time)
 }
 
 static const Field FIELDS[] = {
-    {{"path", "page", "url", "uri", "requesturi"}, "text", offsetof(PostedHit, path), NULL},
-    {{"method", "requestmethod"}, "text", offsetof(PostedHit, method), NULL},
-    {{"host", "hostname", "vhost"}, "text", offsetof(PostedHit, host), NULL},
-    {{"referrer", "referer", "httpreferer"}, "text", offsetof(PostedHit, referrer), NULL},
-    {{"agent", "useragent", "httpuseragent", "ua"}, "text", offsetof(PostedHit, agent), NULL},
+    {{"path", "page", "url", "uri", "requesturi"}, "text", offsetof(PostedHit, path), nullptr},
+    {{"method", "requestmethod"}, "text", offsetof(PostedHit, method), nullptr},
+    {{"host", "hostname", "vhost"}, "text", offsetof(PostedHit, host), nullptr},
+    {{"referrer", "referer", "httpreferer"}, "text", offsetof(PostedHit, referrer), nullptr},
+    {{"agent", "useragent", "httpuseragent", "ua"}, "text", offsetof(PostedHit, agent), nullptr},
     {{"time", "timestamp", "ts", "timelocal", "timeiso8601"},
      "an RFC 3339 time, a log's time stamp, or epoch seconds or milliseconds, from 1970 on",
      offsetof(PostedHit, time),
@@ -74,14 +76,14 @@ static const Field FIELDS[] = {
 
 static const Field *find_field(const char *key)
 {
-    g_autoptr(GString) plain = g_string_new(NULL);
+    g_autoptr(GString) plain = g_string_new(nullptr);
     for (; *key; key++)
         if (g_ascii_isalnum(*key))
             g_string_append_c(plain, g_ascii_tolower(*key));
     for (size_t i = 0; i < G_N_ELEMENTS(FIELDS); i++)
         if (g_strv_contains(FIELDS[i].spellings, plain->str))
             return &FIELDS[i];
-    return NULL;
+    return nullptr;
 }
 
 static bool read_field(PostedHit *hit, const Field *field, const json_t *value,
@@ -93,7 +95,7 @@ static bool read_field(PostedHit *hit, const Field *field, const json_t *value,
         return true;
     if (!field->read) {
         *(const char **)member = text;
-        return text != NULL;
+        return text != nullptr;
     }
     char digits[G_ASCII_DTOSTR_BUF_SIZE];
     if (json_is_number(value))

@@ -5,7 +5,7 @@
 
 #include "store/calendar.h"
 
-#define POSTED_UNKNOWN (-1)
+constexpr int POSTED_UNKNOWN = -1;
 
 /* Texts are borrowed from the JSON. */
 typedef struct {

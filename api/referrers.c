@@ -11,7 +11,7 @@ static const Column referrer_columns[] = {
     {"top_page", COLUMN_TEXT, "The page at which most of them began."},
     {"first_seen", COLUMN_DAY, "Its first day in the range."},
     {"last_seen", COLUMN_DAY, "Its last day in the range."},
-    {0},
+    {},
 };
 
 enum {
@@ -42,7 +42,7 @@ bool referrers_read_days(const Call *call, Summary summary, size_t width, DayTal
                               context, error);
 }
 
-static void learn_host(Day day G_GNUC_UNUSED, Span key, const uint64_t *row, void *hosts)
+static void learn_host([[maybe_unused]] Day day, Span key, const uint64_t *row, void *hosts)
 {
     own_hosts_learn(hosts, key, *row);
 }
@@ -52,7 +52,7 @@ Tally *referrers_load_own_hosts(const Call *call, GError **error)
     g_autoptr(Tally) hosts = own_hosts_new();
     return referrers_read_days(call, SUMMARY_REFERRERS, REFERRERS_WIDTH, learn_host, hosts, error)
                ? g_steal_pointer(&hosts)
-               : NULL;
+               : nullptr;
 }
 
 bool referrers_admit_page(const Call *call, const char *page)

@@ -64,7 +64,7 @@ ApiRequest *api_request_parse(const char *method, const char *url)
     rest += strspn(rest, "/");
     size_t length = strcspn(rest, "?#");
     g_autofree char *path = unescape_name(rest, length, '+');
-    request->path = g_strconcat("/", path, NULL);
+    request->path = g_strconcat("/", path, nullptr);
 
     for (rest += length; *rest == '?' || *rest == '&'; rest += length) {
         length = strcspn(++rest, "&#");

@@ -51,7 +51,7 @@ ApiResponse *response_new(unsigned status, const char *content_type, GString *bo
 
 ApiResponse *response_new_document(unsigned status, const char *content_type, const json_t *value)
 {
-    GString *body = g_string_new(NULL);
+    GString *body = g_string_new(nullptr);
     row_append_value(body, value, JSON_INDENT(2));
     return response_new(status, content_type, g_string_append_c(body, '\n'));
 }

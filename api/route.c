@@ -1,6 +1,6 @@
 #include "api/route.h"
 
-GQuark api_error_quark(void)
+GQuark api_error_quark()
 {
     return g_quark_from_static_string("api-error");
 }

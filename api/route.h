@@ -29,7 +29,7 @@ typedef struct {
     GString *text; /* comes empty */
 } Call;
 
-#define ROUTE_MAX_PARAMETERS 8
+constexpr int ROUTE_MAX_PARAMETERS = 8;
 
 struct Route {
     const char *method;
@@ -53,10 +53,10 @@ struct Route {
     bool (*handle)(Call *call, GError **error);
 };
 
-/* The table of routes: NULL from the first index past its end. */
+/* The table of routes: nullptr from the first index past its end. */
 const Route *api_route_at(size_t index);
 
-/* The route that answers `request`, or NULL. */
+/* The route that answers `request`, or nullptr. */
 const Route *api_route_of(const ApiRequest *request);
 
 /* Whether it takes limit, cursor, sort and format. */
@@ -69,7 +69,7 @@ void call_add(Call *call, const Cell *row);
 bool call_is_caught_up(const Call *call, int64_t rolled_through, int64_t newest_block);
 
 #define API_ERROR (api_error_quark())
-GQuark api_error_quark(void);
+GQuark api_error_quark();
 
 /* Sets an error whose code is the status, and returns false. */
 bool call_refuse(GError **error, HttpStatus status, const char *format, ...) G_GNUC_PRINTF(3, 4);

@@ -9,7 +9,7 @@
 
 /* Enough to recover a count from a share, and few enough to hide the rounding of doubles. */
 #define REAL_DIGITS 12
-#define REPLACEMENT_CHARACTER 0xFFFD
+constexpr int REPLACEMENT_CHARACTER = 0xFFFD;
 
 const Column column_any_text = {.type = COLUMN_TEXT};
 
@@ -50,7 +50,7 @@ static void append_printable(GString *out, const char *text)
 
 char *row_printable(const char *text)
 {
-    GString *out = g_string_new(NULL);
+    GString *out = g_string_new(nullptr);
     append_printable(out, text);
     return g_string_free(out, false);
 }
@@ -157,7 +157,7 @@ static json_t *cell_to_json(const Column *column, const Cell *cell, GString *scr
 
 json_t *row_to_json(const Column *columns, const Cell *row)
 {
-    g_autoptr(GString) scratch = g_string_new(NULL);
+    g_autoptr(GString) scratch = g_string_new(nullptr);
     json_t *object = json_object();
     for (size_t i = 0; columns[i].name; i++)
         json_object_set_new_nocheck(object, columns[i].name,
@@ -168,7 +168,7 @@ json_t *row_to_json(const Column *columns, const Cell *row)
 static Cell cell_of(const Column *column, json_t *value)
 {
     if (column_holds_json(column))
-        return (Cell){.json = json_is_array(value) || json_is_object(value) ? value : NULL};
+        return (Cell){.json = json_is_array(value) || json_is_object(value) ? value : nullptr};
     if (column_holds_text(column))
         return (Cell){.text = json_string_value(value)};
     if (column->type == COLUMN_REAL)

@@ -3,7 +3,6 @@
 
 #include <glib.h>
 #include <jansson.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
@@ -41,7 +40,7 @@ struct Column {
     ColumnType type;
     const char *description;
     bool nullable;
-    const char *const *values; /* all that a text can be, ending with NULL */
+    const char *const *values; /* all that a text can be, ending with nullptr */
     const Column *members;     /* the table of an object, or of each object in an array */
     const Column *element;     /* otherwise, what each value in the array or object is like */
 };
@@ -63,7 +62,7 @@ size_t columns_count(const Column *columns);
 bool column_holds_text(const Column *column);
 bool column_holds_json(const Column *column);
 
-/* A NULL pointer and a real that is not finite are null too. */
+/* A nullptr pointer and a real that is not finite are null too. */
 bool cell_is_null(const Column *column, const Cell *cell);
 
 /* Appends a cell that is not null as plain text, with no quoting. */

@@ -32,7 +32,7 @@ const Column run_columns[] = {
     {"load_seconds", COLUMN_REAL, "The time spent reading the history."},
     {"cluster_seconds", COLUMN_REAL, "The time spent clustering."},
     {"total_seconds", COLUMN_REAL, "The time that all of it took."},
-    {0},
+    {},
 };
 
 typedef struct {
@@ -78,7 +78,7 @@ ClusterPaths *runs_load_paths(Store *store, int64_t run, const GArray *clusters,
         ClusterId id = g_array_index(clusters, Cluster, i).id;
         GArray *own = store_load_cluster_members(store, run, id, error);
         if (!own)
-            return NULL;
+            return nullptr;
         g_ptr_array_add(members, own);
     }
     return cluster_paths_new(members);
@@ -91,7 +91,7 @@ json_t *runs_to_json(const Run *run)
 
 bool runs_choose(const Call *call, int64_t *id, GError **error)
 {
-    g_auto(Run) run = {0};
+    g_auto(Run) run = {};
     if (!store_load_run(call->store, call->arguments.run, &run, error))
         return false;
     *id = run.id;
@@ -106,13 +106,13 @@ static bool list_runs(Call *call, GError **error)
                                              call->arguments.last_day, 0, INT64_MAX, error);
     for (size_t i = 0; runs && i < runs->len; i++)
         call_add(call, row_of(&g_array_index(runs, Run, i)).cells);
-    return runs != NULL;
+    return runs != nullptr;
 }
 
 static bool show_run(Call *call, GError **error)
 {
     int64_t id;
-    g_auto(Run) run = {0};
+    g_auto(Run) run = {};
     if (arguments_parse_run(call->key, &id) && !store_load_run(call->store, id, &run, error))
         return false;
     if (!run.id)
@@ -123,7 +123,7 @@ static bool show_run(Call *call, GError **error)
 
 static const Column acceptance_columns[] = {
     {"accepted", COLUMN_BOOLEAN, "Always true; job_running in /v1/status tells when it is done."},
-    {0},
+    {},
 };
 
 static bool start_run(Call *call, GError **error)

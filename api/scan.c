@@ -17,14 +17,14 @@ static bool is_in_time(const Call *call, GError **error)
 
 Sequences *scan_sequences(const Call *call, Day day, GError **error)
 {
-    return is_in_time(call, error) ? store_load_sequences(call->store, day, error) : NULL;
+    return is_in_time(call, error) ? store_load_sequences(call->store, day, error) : nullptr;
 }
 
 static GArray *load_in_time(const BlockSource *source, TimeRange range, GError **error)
 {
     const Call *call = source->store;
     BlockSource stored = store_block_source(call->store, source->through);
-    return is_in_time(call, error) ? stored.load(&stored, range, error) : NULL;
+    return is_in_time(call, error) ? stored.load(&stored, range, error) : nullptr;
 }
 
 BlockSource scan_blocks(const Call *call, int64_t through)

@@ -30,19 +30,20 @@ static void *work(void *context)
     Scanners *scanners = context;
     for (void *job; (job = take_job(scanners));)
         scanners->scan(job);
-    return NULL;
+    return nullptr;
 }
 
 Scanners *scanners_start(void (*scan)(void *job))
 {
     Scanners *scanners = g_new0(Scanners, 1);
     scanners->scan = scan;
-    pthread_mutex_init(&scanners->lock, NULL);
-    pthread_cond_init(&scanners->changed, NULL);
+    pthread_mutex_init(&scanners->lock, nullptr);
+    pthread_cond_init(&scanners->changed, nullptr);
     for (; scanners->thread_count < SCANNER_THREADS; scanners->thread_count++) {
-        if (pthread_create(&scanners->threads[scanners->thread_count], NULL, work, scanners) != 0) {
+        if (pthread_create(&scanners->threads[scanners->thread_count], nullptr, work, scanners) !=
+            0) {
             scanners_stop(scanners);
-            return NULL;
+            return nullptr;
         }
     }
     return scanners;
@@ -63,7 +64,7 @@ void scanners_stop(Scanners *scanners)
     pthread_cond_broadcast(&scanners->changed);
     pthread_mutex_unlock(&scanners->lock);
     for (size_t i = 0; i < scanners->thread_count; i++)
-        pthread_join(scanners->threads[i], NULL);
+        pthread_join(scanners->threads[i], nullptr);
     pthread_cond_destroy(&scanners->changed);
     pthread_mutex_destroy(&scanners->lock);
     g_free(scanners);

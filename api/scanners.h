@@ -1,14 +1,12 @@
 /* The threads that answer the routes which scan, so that no HTTP thread is held up by one. */
 #pragma once
 
-#include <stdbool.h>
-
-#define SCANNER_THREADS 3
+constexpr int SCANNER_THREADS = 3;
 
 typedef struct Scanners Scanners;
 
-/* `scan` is called once for each job, in the order in which they were added. NULL when the threads
- * cannot be started. */
+/* `scan` is called once for each job, in the order in which they were added. nullptr when the
+ * threads cannot be started. */
 Scanners *scanners_start(void (*scan)(void *job));
 
 /* Returns at once. The caller bounds the number of jobs. */

@@ -21,10 +21,10 @@ static const struct {
     [COLUMN_OBJECT] = {"object"},
 };
 
-/* NULL for NULL. */
+/* nullptr for nullptr. */
 static json_t *list_words(const char *const *words)
 {
-    json_t *array = words ? json_array() : NULL;
+    json_t *array = words ? json_array() : nullptr;
     for (; words && *words; words++)
         json_array_append_new(array, json_string(*words));
     return array;
@@ -103,7 +103,7 @@ json_t *schema_of_parameter(const Parameter *parameter, const Column *columns)
     return parameter->repeats ? json_pack("{s:s, s:o}", "type", "array", "items", value) : value;
 }
 
-static json_t *describe_hit_fields(void)
+static json_t *describe_hit_fields()
 {
     static const Column fields[] = {
         {"path", COLUMN_TEXT, "A path or a URL; its query is dropped."},
@@ -114,7 +114,7 @@ static json_t *describe_hit_fields(void)
         {"referrer", COLUMN_TEXT, "The Referer header."},
         {"host", COLUMN_TEXT, "That of the busiest page when left out."},
         {"agent", COLUMN_TEXT, "The User-Agent header."},
-        {0},
+        {},
     };
     json_t *properties = describe_columns(fields);
     json_object_set_new(json_object_get(properties, "time"), "type",
@@ -122,7 +122,7 @@ static json_t *describe_hit_fields(void)
     return properties;
 }
 
-json_t *schema_of_session(void)
+json_t *schema_of_session()
 {
     json_t *hits = json_pack("{s:s, s:i, s:i, s:{s:[s, s], s:s, s:o, s:[s]}}", "type", "array",
                              "minItems", 1, "maxItems", POSTED_MAX_HITS, "items", "type", "object",

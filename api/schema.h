@@ -13,4 +13,4 @@ json_t *schema_of_list(json_t *row);
 json_t *schema_of_parameter(const Parameter *parameter, const Column *columns);
 
 /* The body that posted_session_read takes, in its main spelling. */
-json_t *schema_of_session(void);
+json_t *schema_of_session();

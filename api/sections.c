@@ -12,7 +12,7 @@ static const Column section_columns[] = {
     {"pages", COLUMN_TEXT, "The globs of its pages, with spaces between them."},
     {"sessions", COLUMN_INTEGER, "People's sessions that viewed any of its pages, each once."},
     {"page_views", COLUMN_INTEGER, "People's views of its pages, with repeats."},
-    {0},
+    {},
 };
 
 GArray *sections_load_days(const Call *call, GError **error)
@@ -20,7 +20,7 @@ GArray *sections_load_days(const Call *call, GError **error)
     Day first = call->arguments.first_day, last = call->arguments.last_day;
     HistoryState state;
     if (!store_history_state(call->store, &state, error))
-        return NULL;
+        return nullptr;
     if (first == DAY_MIN && last == DAY_MAX && state.has_window) {
         first = state.first_day;
         last = state.last_day;
@@ -35,7 +35,7 @@ Tally *sections_sum(const Call *call, const GArray *days, GError **error)
         g_autoptr(Sequences) sequences =
             scan_sequences(call, g_array_index(days, DayTotals, i).day, error);
         if (!sequences)
-            return NULL;
+            return nullptr;
         sections_count(call->context->history, sequences, sums);
     }
     return g_steal_pointer(&sums);
@@ -59,7 +59,7 @@ bool sections_is_known(const Call *call, const char *glob, const GArray *days, b
             return false;
         *known = support_of(sequences, &glob, 1) > 0;
     }
-    return searched != NULL;
+    return searched != nullptr;
 }
 
 typedef struct {
@@ -67,7 +67,7 @@ typedef struct {
     Tally *sums;
 } Summing;
 
-static void add_repeats(Day day G_GNUC_UNUSED, Span page, const uint64_t *views, void *context)
+static void add_repeats([[maybe_unused]] Day day, Span page, const uint64_t *views, void *context)
 {
     const Summing *summing = context;
     sections_add_views(summing->options, page.data, *views, summing->sums);
@@ -95,7 +95,7 @@ static bool list_sections(Call *call, GError **error)
 {
     g_autoptr(GArray) days = sections_load_days(call, error);
     if (!days || days->len == 0)
-        return days != NULL;
+        return days != nullptr;
     g_autoptr(Tally) sums = sections_sum(call, days, error);
     if (!sums || !store_read_tallies(call->store, summary_name(SUMMARY_REPEATS), 1,
                                      g_array_index(days, DayTotals, 0).day,

@@ -5,8 +5,8 @@
 #include "api/scan.h"
 
 /* The first bounds the memory of a request, and the two together its time. */
-#define SESSIONS_PER_PASS 1000000
-#define MAX_PASSES 16
+constexpr int SESSIONS_PER_PASS = 1000000;
+constexpr int MAX_PASSES = 16;
 
 static const Column segment_columns[] = {
     {"cluster", COLUMN_PATH_ID, "The cluster that they follow in the period, or null.",
@@ -22,7 +22,7 @@ static const Column segment_columns[] = {
     {"previous_sessions", COLUMN_INTEGER, "All their sessions in the period before."},
     {"first_day", COLUMN_DAY, "The period's first day."},
     {"last_day", COLUMN_DAY, "Its last day."},
-    {0},
+    {},
 };
 
 typedef struct {
@@ -102,31 +102,32 @@ static GArray *find_segments(const Call *call, const Question *question, GError 
     uint32_t passes;
     if (!days || !count_passes(days, &passes, error) ||
         !store_history_state(call->store, &state, error))
-        return NULL;
+        return nullptr;
     g_autoptr(ClusterPaths) paths =
         runs_load_paths(call->store, question->run, question->clusters, error);
     SessionScan scan = {.blocks = scan_blocks(call, state.rolled_through),
                         .options = call->context->history,
                         .days = days};
-    return paths ? segments_count(&scan, question->period.first_day, paths, passes, error) : NULL;
+    return paths ? segments_count(&scan, question->period.first_day, paths, passes, error)
+                 : nullptr;
 }
 
 static bool list_segments(Call *call, GError **error)
 {
     Question question;
-    g_auto(Run) run = {0};
+    g_auto(Run) run = {};
     if (!runs_choose(call, &question.run, error) ||
         !store_load_run(call->store, question.run, &run, error))
         return false;
     g_autoptr(GArray) clusters = store_load_clusters(call->store, question.run, error);
     if (!clusters || clusters->len == 0)
-        return clusters != NULL;
+        return clusters != nullptr;
     question.clusters = clusters;
     question.period = comparison_choose(&call->arguments, run.day);
     g_autoptr(GArray) segments = find_segments(call, &question, error);
     if (segments)
         add_segments(call, &question, segments);
-    return segments != NULL;
+    return segments != nullptr;
 }
 
 const Route route_segments = {

@@ -14,11 +14,11 @@ struct ServedModels {
     Slot slots[TARGET_COUNT];
 };
 
-ServedModels *served_models_new(void)
+ServedModels *served_models_new()
 {
     ServedModels *models = g_new0(ServedModels, 1);
     for (size_t i = 0; i < TARGET_COUNT; i++)
-        pthread_mutex_init(&models->slots[i].lock, NULL);
+        pthread_mutex_init(&models->slots[i].lock, nullptr);
     return models;
 }
 
@@ -42,9 +42,9 @@ static ServedModel *fit(Blueprint **source)
 {
     Blueprint *blueprint = *source;
     Model *model =
-        model_fit(blueprint->model, blueprint->data, &blueprint->options, BLUEPRINT_SEED, NULL);
+        model_fit(blueprint->model, blueprint->data, &blueprint->options, BLUEPRINT_SEED, nullptr);
     if (!model)
-        return NULL;
+        return nullptr;
     ServedModel *served = g_atomic_rc_box_new(ServedModel);
     g_clear_pointer(&blueprint->data, dataset_free);
     *served = (ServedModel){g_steal_pointer(source), model};
@@ -54,17 +54,17 @@ static ServedModel *fit(Blueprint **source)
 static bool slot_fill(Slot *slot, Store *store, const Target *target, GError **error)
 {
     g_autofree char *features = blueprint_features(target);
-    g_autofree char *digest = NULL;
+    g_autofree char *digest = nullptr;
     if (!store_load_blueprint_digest(store, target->name, features, &digest, error))
         return false;
     if (g_strcmp0(digest, slot->digest) == 0)
         return true;
 
     slot_empty(slot);
-    g_autoptr(Blueprint) blueprint = NULL;
+    g_autoptr(Blueprint) blueprint = nullptr;
     if (!blueprint_load(store, target, &blueprint, error))
         return false;
-    slot->model = blueprint ? fit(&blueprint) : NULL;
+    slot->model = blueprint ? fit(&blueprint) : nullptr;
     slot->digest = g_steal_pointer(&digest);
     return true;
 }
@@ -75,7 +75,7 @@ bool served_model_get(ServedModels *models, Store *store, const Target *target, 
     Slot *slot = &models->slots[target - TARGETS];
     pthread_mutex_lock(&slot->lock);
     bool filled = slot_fill(slot, store, target, error);
-    *model = filled && slot->model ? g_atomic_rc_box_acquire(slot->model) : NULL;
+    *model = filled && slot->model ? g_atomic_rc_box_acquire(slot->model) : nullptr;
     pthread_mutex_unlock(&slot->lock);
     return filled;
 }

@@ -10,10 +10,11 @@ typedef struct {
     Model *model;         /* takes the values of target_features, in their order */
 } ServedModel;
 
-ServedModels *served_models_new(void);
+ServedModels *served_models_new();
 void served_models_free(ServedModels *models);
 
-/* Sets *model to a reference, or to NULL when the target has no model that this build can use. */
+/* Sets *model to a reference, or to nullptr when the target has no model that this build can use.
+ */
 bool served_model_get(ServedModels *models, Store *store, const Target *target, ServedModel **model,
                       GError **error);
 void served_model_unref(ServedModel *model);

@@ -65,14 +65,14 @@ typedef struct {
     Server *server;
     struct MHD_Connection *connection;
     char *url; /* as sent; libmicrohttpd's own copy has lost the difference between / and %2F */
-    ApiRequest *request; /* NULL until the headers are read */
+    ApiRequest *request; /* nullptr until the headers are read */
     int64_t began;       /* by the monotonic clock */
     int64_t deadline;    /* the same, for a scan */
     Upload upload;
     ApiResponse *refusal; /* once it is set, the rest of the body is dropped */
     CacheQuestion question;
     ApiResponse *scanned; /* what a scanner has answered */
-    size_t *aside;        /* the server's count that it is in, or NULL */
+    size_t *aside;        /* the server's count that it is in, or nullptr */
 } Exchange;
 
 static void track_connection(void *context, struct MHD_Connection *connection, void **tracked,
@@ -114,14 +114,14 @@ static void end_aside(Exchange *exchange)
     Server *server = exchange->server;
     pthread_mutex_lock(&server->lock);
     --*exchange->aside;
-    exchange->aside = NULL;
+    exchange->aside = nullptr;
     pthread_cond_signal(&server->aside_ended);
     pthread_mutex_unlock(&server->lock);
 }
 
-static void end_exchange(void *context G_GNUC_UNUSED,
-                         struct MHD_Connection *connection G_GNUC_UNUSED, void **state,
-                         enum MHD_RequestTerminationCode why G_GNUC_UNUSED)
+static void end_exchange([[maybe_unused]] void *context,
+                         [[maybe_unused]] struct MHD_Connection *connection, void **state,
+                         [[maybe_unused]] enum MHD_RequestTerminationCode why)
 {
     Exchange *exchange = g_steal_pointer(state);
     if (!exchange)
@@ -180,8 +180,8 @@ static bool lasts(const Exchange *exchange)
 
 static ApiResponse *find_kept(Server *server, Exchange *exchange)
 {
-    exchange->question.now = time(NULL);
-    return lasts(exchange) ? cache_find(server->cache, &exchange->question) : NULL;
+    exchange->question.now = time(nullptr);
+    return lasts(exchange) ? cache_find(server->cache, &exchange->question) : nullptr;
 }
 
 static ApiResponse *answer_anew(Server *server, Exchange *exchange)
@@ -284,7 +284,7 @@ static ApiResponse *admit(Exchange *exchange, const char *method, size_t length)
 static enum MHD_Result take_headers(Exchange *exchange, const char *method)
 {
     const char *declared = header_of(exchange, MHD_HTTP_HEADER_CONTENT_LENGTH);
-    size_t length = declared ? g_ascii_strtoull(declared, NULL, 10) : 0;
+    size_t length = declared ? g_ascii_strtoull(declared, nullptr, 10) : 0;
     exchange->refusal = admit(exchange, method, length);
     if (!exchange->refusal)
         mark(exchange, CONNECTION_WORKING, 0);
@@ -398,15 +398,15 @@ static enum MHD_Result take_end(Server *server, Exchange *exchange)
         request->body = upload_finish(&exchange->upload);
     if (request->delivery && !exchange->aside)
         return deliver(server, exchange);
-    g_autoptr(ApiResponse) response = answer(server, request, time(NULL), 0);
+    g_autoptr(ApiResponse) response = answer(server, request, time(nullptr), 0);
     return send_response(exchange, response);
 }
 
 /* Called after the headers, for each piece of the body, at the end, and again after being set
  * aside. */
-static enum MHD_Result on_request(void *context, struct MHD_Connection *connection G_GNUC_UNUSED,
-                                  const char *path G_GNUC_UNUSED, const char *method,
-                                  const char *version G_GNUC_UNUSED, const char *piece,
+static enum MHD_Result on_request(void *context, [[maybe_unused]] struct MHD_Connection *connection,
+                                  [[maybe_unused]] const char *path, const char *method,
+                                  [[maybe_unused]] const char *version, const char *piece,
                                   size_t *piece_size, void **state)
 {
     Exchange *exchange = *state;
@@ -453,29 +453,29 @@ static bool open_readers(Server *server, const char *database, GError **error)
         g_ptr_array_add(server->free_readers, reader);
     }
     server->cache = cache_open(database, error);
-    return server->cache != NULL;
+    return server->cache != nullptr;
 }
 
 static bool start_threads(Server *server, Listener *listener, GError **error)
 {
     struct MHD_OptionItem options[] = {
-        {MHD_OPTION_LISTEN_SOCKET, listener->socket, NULL},
-        {MHD_OPTION_THREAD_POOL_SIZE, THREADS, NULL},
-        {MHD_OPTION_THREAD_STACK_SIZE, STACK_SIZE, NULL},
-        {MHD_OPTION_CONNECTION_LIMIT, connections_socket_limit(server->connections), NULL},
-        {MHD_OPTION_CONNECTION_MEMORY_LIMIT, HEADER_BYTES, NULL},
+        {MHD_OPTION_LISTEN_SOCKET, listener->socket, nullptr},
+        {MHD_OPTION_THREAD_POOL_SIZE, THREADS, nullptr},
+        {MHD_OPTION_THREAD_STACK_SIZE, STACK_SIZE, nullptr},
+        {MHD_OPTION_CONNECTION_LIMIT, connections_socket_limit(server->connections), nullptr},
+        {MHD_OPTION_CONNECTION_MEMORY_LIMIT, HEADER_BYTES, nullptr},
         {MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)track_connection, server},
-        {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, NULL},
+        {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, nullptr},
         {MHD_OPTION_URI_LOG_CALLBACK, (intptr_t)begin_exchange, server},
-        {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)end_exchange, NULL},
-        {MHD_OPTION_END, 0, NULL},
+        {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)end_exchange, nullptr},
+        {MHD_OPTION_END, 0, nullptr},
     };
     server->scanners = scanners_start(scan);
     /* Without MHD_USE_ITC, a thread at its connection limit would miss the order to stop. */
     if (server->scanners)
         server->http = MHD_start_daemon(
-            MHD_USE_AUTO_INTERNAL_THREAD | MHD_USE_ITC | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL,
-            on_request_unless_held, server, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
+            MHD_USE_AUTO_INTERNAL_THREAD | MHD_USE_ITC | MHD_ALLOW_SUSPEND_RESUME, 0, nullptr,
+            nullptr, on_request_unless_held, server, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
     if (!server->http) {
         g_set_error(error, LISTENER_ERROR, 0, "cannot start the HTTP server on %s", listener->url);
         return false;
@@ -500,12 +500,12 @@ Server *server_start(Listener *listener, const char *database, const HistoryOpti
     server->lines =
         (UploadBudget){.body_limit = API_MAX_LINES_BODY, .total_limit = ALL_LINES_BYTES};
     server->free_readers = g_ptr_array_new_with_free_func((GDestroyNotify)store_close);
-    pthread_mutex_init(&server->lock, NULL);
-    pthread_cond_init(&server->aside_ended, NULL);
+    pthread_mutex_init(&server->lock, nullptr);
+    pthread_cond_init(&server->aside_ended, nullptr);
     if (open_readers(server, database, error) && start_threads(server, listener, error))
         return server;
     server_stop(server);
-    return NULL;
+    return nullptr;
 }
 
 /* libmicrohttpd aborts if it is stopped while a connection is set aside. */

@@ -11,14 +11,14 @@ static const Column line_columns[] = {
     {"parsed", COLUMN_INTEGER, "Those that became a hit, before overlap is removed."},
     {"rejected", COLUMN_INTEGER, "Those that could not be parsed."},
     {"skipped", COLUMN_INTEGER, "Those that tell of no request, such as a server's own messages."},
-    {0},
+    {},
 };
 
 static const Column reject_columns[] = {
     {"reason", COLUMN_TEXT, "Why the lines did not parse."},
     {"lines", COLUMN_INTEGER, "How many there were."},
     {"example", COLUMN_TEXT, "One of them, masked."},
-    {0},
+    {},
 };
 
 static const Column source_columns[] = {
@@ -34,13 +34,13 @@ static const Column source_columns[] = {
     {"newest_hit", COLUMN_TIME, "The time of its newest hit; null before the first.",
      .nullable = true},
     {"problem", COLUMN_TEXT, "What keeps it from being read, or null.", .nullable = true},
-    {0},
+    {},
 };
 
 static const Column window_columns[] = {
     {"first_day", COLUMN_DAY, "The first day that the paths' totals cover."},
     {"last_day", COLUMN_DAY, "The last."},
-    {0},
+    {},
 };
 
 static const Column webhook_columns[] = {
@@ -50,7 +50,7 @@ static const Column webhook_columns[] = {
     {"last_delivery", COLUMN_TIME, "When it last accepted one; null before the first.",
      .nullable = true},
     {"failure", COLUMN_TEXT, "Why the last attempt failed; null if it did not.", .nullable = true},
-    {0},
+    {},
 };
 
 static const Column status_columns[] = {
@@ -77,7 +77,7 @@ static const Column status_columns[] = {
      .nullable = true, .members = webhook_columns},
     {"warnings", COLUMN_ARRAY, "Sentences about what needs attention.",
      .element = &column_any_text},
-    {0},
+    {},
 };
 
 typedef struct {
@@ -101,7 +101,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Facts, facts_clear)
 static bool load_facts(const Call *call, Facts *facts, GError **error)
 {
     facts->reading = store_reading_status(call->store, LISTED_SOURCES, error);
-    facts->days = facts->reading ? store_load_days(call->store, DAY_MIN, DAY_MAX, error) : NULL;
+    facts->days = facts->reading ? store_load_days(call->store, DAY_MIN, DAY_MAX, error) : nullptr;
     return facts->days && store_history_state(call->store, &facts->history, error) &&
            store_newest_block(call->store, &facts->newest_block, error) &&
            store_load_run(call->store, RUN_LATEST, &facts->last_run, error) &&
@@ -164,7 +164,7 @@ static json_t *describe_sources(const GArray *sources)
 static json_t *describe_window(const HistoryState *history)
 {
     Cell row[] = {{.integer = history->first_day}, {.integer = history->last_day}};
-    return history->has_window ? row_to_json(window_columns, row) : NULL;
+    return history->has_window ? row_to_json(window_columns, row) : nullptr;
 }
 
 static json_t *describe_webhook(const Outbox *outbox)
@@ -176,12 +176,12 @@ static json_t *describe_webhook(const Outbox *outbox)
         {.integer = outbox->delivered_at, .null = !outbox->delivered_at},
         {.text = outbox->failure},
     };
-    return outbox->open ? row_to_json(webhook_columns, row) : NULL;
+    return outbox->open ? row_to_json(webhook_columns, row) : nullptr;
 }
 
 static bool show_status(Call *call, GError **error)
 {
-    g_auto(Facts) facts = {0};
+    g_auto(Facts) facts = {};
     if (!load_facts(call, &facts, error))
         return false;
     g_autoptr(json_t) warnings =
@@ -195,7 +195,7 @@ static bool show_status(Call *call, GError **error)
     g_autoptr(json_t) rejects = describe_rejects(facts.reading->rejects);
     g_autoptr(json_t) window = describe_window(&facts.history);
     g_autoptr(json_t) sources = describe_sources(facts.reading->sources);
-    g_autoptr(json_t) last_run = facts.last_run.id ? runs_to_json(&facts.last_run) : NULL;
+    g_autoptr(json_t) last_run = facts.last_run.id ? runs_to_json(&facts.last_run) : nullptr;
     call_add(call, (Cell[]){
                        {.integer = call_is_caught_up(call, facts.history.rolled_through,
                                                      facts.newest_block)},
@@ -228,11 +228,11 @@ const Route route_status = {
 
 static const Column health_columns[] = {
     {"status", COLUMN_TEXT, "Always \"ok\"."},
-    {0},
+    {},
 };
 
 /* That a snapshot could be taken for the call is the check. */
-static bool show_health(Call *call, GError **error G_GNUC_UNUSED)
+static bool show_health(Call *call, [[maybe_unused]] GError **error)
 {
     call_add(call, &(Cell){.text = "ok"});
     return true;

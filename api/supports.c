@@ -10,7 +10,7 @@ const Column support_columns[] = {
     {"sessions", COLUMN_INTEGER, "The day's sessions that support it, each once."},
     {"support", COLUMN_REAL, "Their share of all the day's sessions."},
     {"version_dynamic", COLUMN_REAL, "The change from the row before, over the larger support."},
-    {0},
+    {},
 };
 
 void supports_add_rows(Call *call, const GArray *supports)
@@ -38,7 +38,7 @@ static bool find_days(const Call *call, Day *first, Day *last, GError **error)
     g_autoptr(GArray) earlier = store_load_observed_days(call->store, DAY_MIN, *first - 1, error);
     if (earlier && earlier->len > 0)
         *first = g_array_index(earlier, DayTotals, earlier->len - 1).day;
-    return earlier != NULL;
+    return earlier != nullptr;
 }
 
 static bool list_path_history(Call *call, GError **error)
@@ -56,7 +56,7 @@ static bool list_path_history(Call *call, GError **error)
         store_load_path_histories(call->store, &(size_t){(size_t)slot}, 1, first, last, error);
     if (supports)
         supports_add_rows(call, supports);
-    return supports != NULL;
+    return supports != nullptr;
 }
 
 static GArray *count_supports(const Call *call, const GArray *days, GError **error)
@@ -67,7 +67,7 @@ static GArray *count_supports(const Call *call, const GArray *days, GError **err
         const DayTotals *totals = &g_array_index(days, DayTotals, i);
         g_autoptr(Sequences) sequences = scan_sequences(call, totals->day, error);
         if (!sequences)
-            return NULL;
+            return nullptr;
         DaySupport support = {
             .day = totals->day,
             .sessions = support_of(sequences, (const char *const *)pages->pdata, pages->len),
@@ -84,10 +84,10 @@ static bool list_support(Call *call, GError **error)
     if (!find_days(call, &first, &last, error))
         return false;
     g_autoptr(GArray) days = store_load_observed_days(call->store, first, last, error);
-    g_autoptr(GArray) supports = days ? count_supports(call, days, error) : NULL;
+    g_autoptr(GArray) supports = days ? count_supports(call, days, error) : nullptr;
     if (supports)
         supports_add_rows(call, supports);
-    return supports != NULL;
+    return supports != nullptr;
 }
 
 const Route route_path_history = {

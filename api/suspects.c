@@ -15,7 +15,7 @@ static const Column suspect_columns[] = {
     {"last_seen", COLUMN_TEXT, "The day of its last."},
     {"network_sessions", COLUMN_INTEGER, "The network's undeclared sessions, with any agent."},
     {"agent_sessions", COLUMN_INTEGER, "The undeclared sessions whose agent contains this one."},
-    {0},
+    {},
 };
 
 static bool list_suspects(Call *call, GError **error)
@@ -23,7 +23,7 @@ static bool list_suspects(Call *call, GError **error)
     g_autoptr(json_t) suspects = store_load_suspects(call->store, error);
     for (size_t i = 0; i < json_array_size(suspects); i++)
         list_add_object(call->list, json_array_get(suspects, i));
-    return suspects != NULL;
+    return suspects != nullptr;
 }
 
 const Route route_suspects = {

@@ -13,10 +13,10 @@ struct RequestTimings {
     GArray *routes; /* RouteTiming */
 };
 
-RequestTimings *timings_new(void)
+RequestTimings *timings_new()
 {
     RequestTimings *timings = g_new(RequestTimings, 1);
-    pthread_mutex_init(&timings->lock, NULL);
+    pthread_mutex_init(&timings->lock, nullptr);
     timings->routes = g_array_new(false, false, sizeof(RouteTiming));
     return timings;
 }

@@ -3,13 +3,13 @@
 
 #include "api/api.h"
 
-#define TIMING_BUCKETS 10
+constexpr int TIMING_BUCKETS = 10;
 
 /* The longest time of each bucket, in seconds, rising. */
 extern const double timing_bounds[TIMING_BUCKETS];
 
 /* By the first digit of a status. */
-#define TIMING_STATUS_CLASSES 6
+constexpr int TIMING_STATUS_CLASSES = 6;
 
 typedef struct {
     const char *method; /* "" for the dashboard's files, and for requests that fit no route */
@@ -20,7 +20,7 @@ typedef struct {
     double seconds;                  /* of all together */
 } RouteTiming;
 
-RequestTimings *timings_new(void);
+RequestTimings *timings_new();
 void timings_free(RequestTimings *timings);
 
 void timings_add(RequestTimings *timings, const ApiRequest *request, unsigned status,

@@ -4,8 +4,8 @@
 #include <sodium.h>
 #include <stdio.h>
 
-#define MIN_LENGTH 8
-#define MAX_LENGTH 1024
+constexpr int MIN_LENGTH = 8;
+constexpr int MAX_LENGTH = 1024;
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define SCHEME "Bearer "
 
@@ -44,7 +44,7 @@ Token *token_load(const char *setting, const char *path, GError **error)
     if (!read_start(path, content, sizeof content)) {
         g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_FAILED, "%s: cannot read %s: %s", setting,
                     path, g_strerror(errno));
-        return NULL;
+        return nullptr;
     }
     size_t mark = g_str_has_prefix(content, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
     const char *text = g_strstrip(content + mark);
@@ -53,7 +53,7 @@ Token *token_load(const char *setting, const char *path, GError **error)
                     "%s: %s must hold one line of %d to %d ASCII characters, such as "
                     "\"openssl rand -hex 32\" prints",
                     setting, path, MIN_LENGTH, MAX_LENGTH);
-        return NULL;
+        return nullptr;
     }
     Token token = digest_of(text);
     return g_memdup2(&token, sizeof token);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <glib.h>
-#include <stdbool.h>
 
 typedef struct Token Token;
 
@@ -13,5 +12,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Token, token_free)
 
 bool token_equals(const Token *token, const Token *other);
 
-/* Whether an Authorization header, or NULL, bears the token. The time taken tells nothing of it. */
+/* Whether an Authorization header, or nullptr, bears the token. The time taken tells nothing of it.
+ */
 bool token_matches(const Token *token, const char *authorization);

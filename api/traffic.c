@@ -8,15 +8,15 @@
 #include "store/tallies.h"
 
 /* For some pages only, the hits must be read. */
-#define DEFAULT_SCANNED_DAYS 7
-#define MAX_SCANNED_DAYS 366
+constexpr int DEFAULT_SCANNED_DAYS = 7;
+constexpr int MAX_SCANNED_DAYS = 366;
 
 static const Column traffic_columns[] = {
     {"time", COLUMN_TIME, "The start of the hour or day."},
     {"sessions", COLUMN_INTEGER, "People's sessions whose first view of the pages fell in it."},
     {"page_views", COLUMN_INTEGER, "People's views of the pages, with repeats."},
     {"errors", COLUMN_INTEGER, "People's requests for them that were answered 400 to 599."},
-    {0},
+    {},
 };
 
 typedef struct {
@@ -58,14 +58,14 @@ static bool scan_days(const Call *call, const Series *series, const GArray *days
     for (unsigned i = 0; i < parallel_workers(); i++)
         workers[i] = (Worker){series, traffic_filter_new(glob, call->arguments.range)};
     SessionScan scan = {scan_blocks(call, state.rolled_through), call->context->history, days,
-                        NULL};
+                        nullptr};
     bool scanned = session_scan(&scan, add_session, workers, sizeof *workers, error);
     for (unsigned i = 0; i < parallel_workers(); i++)
         traffic_filter_free(workers[i].filter);
     return scanned;
 }
 
-static void restore_hour(Day day G_GNUC_UNUSED, Span key, const uint64_t *row, void *traffic)
+static void restore_hour([[maybe_unused]] Day day, Span key, const uint64_t *row, void *traffic)
 {
     traffic_restore(traffic, key, row);
 }
@@ -86,13 +86,13 @@ static bool count_site(const Call *call, const Series *series, GError **error)
                                      error))
             return false;
     }
-    return cut->len == 0 || scan_days(call, series, cut, NULL, error);
+    return cut->len == 0 || scan_days(call, series, cut, nullptr, error);
 }
 
 static bool is_silent(const Series *series)
 {
     for (size_t i = 0; i < series->days->len; i++)
-        if (memcmp(&series->traffic[i], &(DayTraffic){0}, sizeof(DayTraffic)) != 0)
+        if (memcmp(&series->traffic[i], &(DayTraffic){}, sizeof(DayTraffic)) != 0)
             return false;
     return true;
 }
@@ -154,7 +154,7 @@ static bool list_traffic(Call *call, GError **error)
     g_autoptr(GArray) days = store_load_days(call->store, arguments->first_day,
                                              MIN(arguments->last_day, call->today), error);
     if (!days || days->len == 0)
-        return days != NULL;
+        return days != nullptr;
     if (!whole_site && arguments->first_day == DAY_MIN)
         keep_newest(days);
     if (!whole_site && days->len > MAX_SCANNED_DAYS)

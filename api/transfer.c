@@ -16,8 +16,8 @@ enum {
 
 static bool has_weight(const char *parameters)
 {
-    const char *equals = parameters ? strchr(parameters, '=') : NULL;
-    return !equals || g_ascii_strtod(equals + 1, NULL) > 0;
+    const char *equals = parameters ? strchr(parameters, '=') : nullptr;
+    return !equals || g_ascii_strtod(equals + 1, nullptr) > 0;
 }
 
 bool transfer_accepts_gzip(const char *accept_encoding)
@@ -37,19 +37,19 @@ bool transfer_accepts_gzip(const char *accept_encoding)
     return accepts_any;
 }
 
-/* NULL unless the result is shorter. */
+/* nullptr unless the result is shorter. */
 static GBytes *compress_body(const void *plain, size_t size)
 {
     z_stream stream = {.next_in = plain, .avail_in = (uInt)size, .avail_out = (uInt)size};
     if (size < MIN_GZIP_BYTES || size > UINT_MAX ||
         deflateInit2(&stream, GZIP_LEVEL, Z_DEFLATED, GZIP_WINDOW_BITS, GZIP_MEMORY_LEVEL,
                      Z_DEFAULT_STRATEGY) != Z_OK)
-        return NULL;
+        return nullptr;
     g_autofree Bytef *packed = g_malloc(size);
     stream.next_out = packed;
     bool fits = deflate(&stream, Z_FINISH) == Z_STREAM_END;
     deflateEnd(&stream);
-    return fits ? g_bytes_new(packed, stream.total_out) : NULL;
+    return fits ? g_bytes_new(packed, stream.total_out) : nullptr;
 }
 
 /* The tag comes from the content, so it outlasts a restart and commits that change other things. */
@@ -62,7 +62,7 @@ void transfer_prepare(ApiResponse *response, bool gzip)
         const char *value = g_array_index(response->headers, ApiHeader, i).value;
         hash = XXH3_64bits_withSeed(value, strlen(value), hash);
     }
-    GBytes *packed = gzip ? compress_body(plain, size) : NULL;
+    GBytes *packed = gzip ? compress_body(plain, size) : nullptr;
     if (packed) {
         g_bytes_unref(response->body);
         response->body = packed;

@@ -1,4 +1,4 @@
-/* What spares a client bytes: entity tags, and gzip. A header that was not sent is NULL. */
+/* What spares a client bytes: entity tags, and gzip. A header that was not sent is nullptr. */
 #pragma once
 
 #include "api/api.h"

@@ -5,7 +5,7 @@
 static ApiResponse *check_length(const UploadBudget *budget, size_t length)
 {
     if (length <= budget->body_limit)
-        return NULL;
+        return nullptr;
     return api_problem(HTTP_TOO_LARGE, "the body may have at most %zu bytes", budget->body_limit);
 }
 
@@ -26,14 +26,14 @@ static ApiResponse *reserve(Upload *upload, size_t length)
     size_t size = CLAMP(2 * upload->reserved, length, most);
     size_t more = size - upload->reserved;
     bool fits = atomic_fetch_add(&budget->held, more) + more <= budget->total_limit;
-    char *data = fits ? g_try_realloc(upload->data, size + API_BODY_PADDING) : NULL;
+    char *data = fits ? g_try_realloc(upload->data, size + API_BODY_PADDING) : nullptr;
     if (!data) {
         budget->held -= more;
         return api_problem(HTTP_UNAVAILABLE, "too many bodies are under way; send this one again");
     }
     upload->data = data;
     upload->reserved = size;
-    return NULL;
+    return nullptr;
 }
 
 ApiResponse *upload_append(Upload *upload, const char *piece, size_t length)
@@ -43,7 +43,7 @@ ApiResponse *upload_append(Upload *upload, const char *piece, size_t length)
         return refusal;
     memcpy(upload->data + upload->length, piece, length);
     upload->length += length;
-    return NULL;
+    return nullptr;
 }
 
 GBytes *upload_finish(Upload *upload)

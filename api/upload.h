@@ -20,8 +20,8 @@ typedef struct {
     size_t reserved;
 } Upload;
 
-/* These two return NULL, or the answer that refuses the request. Room is taken as the bytes come,
- * so a length that is only declared costs nothing. */
+/* These two return nullptr, or the answer that refuses the request. Room is taken as the bytes
+ * come, so a length that is only declared costs nothing. */
 ApiResponse *upload_begin(Upload *upload, UploadBudget *budget, size_t declared);
 ApiResponse *upload_append(Upload *upload, const char *piece, size_t length);
 

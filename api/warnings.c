@@ -7,9 +7,9 @@
 #include "store/tallies.h"
 
 /* Scanners leave a few bad lines in any log. More than this share points to another format. */
-#define NOTABLE_REJECT_SHARE 0.01
+constexpr double NOTABLE_REJECT_SHARE = 0.01;
 
-#define RECENT_DAYS 7
+constexpr int RECENT_DAYS = 7;
 
 G_GNUC_PRINTF(2, 3) static void add_warning(json_t *warnings, const char *format, ...)
 {
@@ -40,7 +40,7 @@ static void warn_of_source(json_t *warnings, const SourceStatus *source, int64_t
                     source->name, source->earlier_format, source->format);
 }
 
-static void add_networks(Day day G_GNUC_UNUSED, Span key, const uint64_t *row, void *sums)
+static void add_networks([[maybe_unused]] Day day, Span key, const uint64_t *row, void *sums)
 {
     uint64_t *sum = tally_row(sums, key);
     for (size_t i = 0; i < CROWD_WIDTH; i++)
@@ -94,5 +94,5 @@ json_t *warnings_gather(const Call *call, const ReadingStatus *reading, const Hi
     if (history->paths_left_out)
         add_warning(warnings, "history.max_paths leaves out %" PRId64 " of the paths that qualify",
                     history->paths_left_out);
-    return warn_of_crowd(warnings, call, days, error) ? g_steal_pointer(&warnings) : NULL;
+    return warn_of_crowd(warnings, call, days, error) ? g_steal_pointer(&warnings) : nullptr;
 }

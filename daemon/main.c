@@ -10,7 +10,7 @@
 #include "daemon/print/log.h"
 #include "daemon/version.h"
 
-#define EXIT_USAGE 2
+constexpr int EXIT_USAGE = 2;
 
 static const Command *const commands[] = {
     &command_serve, &command_import, &command_analyze,  &command_get,    &command_report,
@@ -42,10 +42,10 @@ static bool flush_output(GError **error)
 
 static int run(const Command *command, char **argv)
 {
-    g_autofree char *name = g_strconcat("cleopatra ", command->name, NULL);
+    g_autofree char *name = g_strconcat("cleopatra ", command->name, nullptr);
     g_set_prgname(name);
     Invocation invocation = {.command = command, .argv = g_strdupv(argv)};
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     bool ok = command->run(&invocation, &error) && flush_output(&error);
     if (error)
         log_failure(error->message);
@@ -64,7 +64,7 @@ static int run(const Command *command, char **argv)
 }
 
 /* Each thread's malloc arena reserves 64 MiB of addresses, which would soon use up `ulimit -v`. */
-static void fit_address_limit(void)
+static void fit_address_limit()
 {
     struct rlimit limit;
     if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
@@ -82,7 +82,7 @@ int main(int argc, char **argv)
         print_usage(stderr);
         return EXIT_USAGE;
     }
-    if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, argv[1])) {
+    if (g_strv_contains((const char *[]){"--help", "-h", "help", nullptr}, argv[1])) {
         print_usage(stdout);
         return EXIT_SUCCESS;
     }

@@ -19,8 +19,8 @@ typedef struct {
     HistoryState state;
     GArray *rebuilt;  /* RebuiltDay */
     GArray *observed; /* the DayTotals of all days with sessions, as they will be */
-    History *window;  /* NULL when the tracked paths stay as they are */
-    GBytes **counts;  /* per observed day; NULL where the stored counts stay */
+    History *window;  /* nullptr when the tracked paths stay as they are */
+    GBytes **counts;  /* per observed day; nullptr where the stored counts stay */
 } Rollup;
 
 static void rollup_clear(Rollup *rollup)
@@ -57,7 +57,7 @@ static bool list_observed_days(Rollup *rollup, GError **error)
     g_autoptr(GArray) stored = store_load_observed_days(rollup->store, DAY_MIN, DAY_MAX, error);
     if (!stored)
         return false;
-    rollup->observed = g_array_new(FALSE, FALSE, sizeof(DayTotals));
+    rollup->observed = g_array_new(false, false, sizeof(DayTotals));
     for (guint i = 0; i < stored->len; i++) {
         DayTotals totals = g_array_index(stored, DayTotals, i);
         if (rollup->from_scratch ? totals.day <= rollup->frozen.last_day
@@ -105,9 +105,9 @@ typedef struct {
     const size_t *places; /* of each day that is counted, among the observed days */
 } Recount;
 
-static void keep_counts(size_t day_index, unsigned worker, const uint32_t *counts, void *context)
+static void keep_counts(size_t day_index, [[maybe_unused]] unsigned worker, const uint32_t *counts,
+                        void *context)
 {
-    (void)worker;
     const Recount *recount = context;
     recount->rollup->counts[recount->places[day_index]] =
         counts_encode(counts, recount->path_count);
@@ -132,9 +132,8 @@ static bool count_remaining_days(Rollup *rollup, const PathSet *paths, GError **
                          &recount, error);
 }
 
-static void encode_window_day(size_t day, unsigned worker, void *context)
+static void encode_window_day(size_t day, [[maybe_unused]] unsigned worker, void *context)
 {
-    (void)worker;
     Rollup *rollup = context;
     const History *window = rollup->window;
     g_autofree uint32_t *counts = g_new(uint32_t, window->paths->count);
@@ -149,7 +148,7 @@ static bool choose_paths(Rollup *rollup, GError **error)
     HistoryState *state = &rollup->state;
     size_t first = days_before(rollup, state->first_day);
     size_t count = state->has_window ? days_before(rollup, state->last_day + 1) - first : 0;
-    const DayTotals *days = count ? &g_array_index(rollup->observed, DayTotals, first) : NULL;
+    const DayTotals *days = count ? &g_array_index(rollup->observed, DayTotals, first) : nullptr;
     rollup->window =
         tracked_history(&rollup->settings->history, &(SequenceSource){load_newest, rollup}, days,
                         count, state->last_day, error);
@@ -216,7 +215,7 @@ static bool derive(Store *writer, const Settings *settings, int64_t now, const a
         !store_load_frozen(writer, &rollup.frozen, error) ||
         !store_newest_block(writer, &newest, error))
         return false;
-    rollup.from_scratch = settings_first_change(settings, stored) != NULL;
+    rollup.from_scratch = settings_first_change(settings, stored) != nullptr;
     int64_t after = rollup.from_scratch ? 0 : rollup.state.rolled_through;
     rollup.rebuilt = rollup_rebuild_days(writer, &settings->history, after, newest, stop, error);
     if (!rollup.rebuilt || !list_observed_days(&rollup, error))
@@ -248,7 +247,7 @@ static bool prune(Store *writer, const HistoryOptions *options, int64_t now, GEr
     g_autoptr(GArray) days = store_load_days(writer, frozen.last_day + 1,
                                              calendar_day_of(options->calendar, now) - 1, error);
     if (!days || days->len <= options->keep_hits)
-        return days != NULL;
+        return days != nullptr;
     frozen.last_day = g_array_index(days, DayTotals, days->len - options->keep_hits - 1).day;
     frozen.kept_from = calendar_day_start(options->calendar, frozen.last_day + 1);
     return store_write(writer, STORE_LAZY, freeze, &frozen, error);
@@ -267,12 +266,12 @@ History *rollup_history_as_of(Store *store, const HistoryOptions *options, Day d
 {
     HistoryState state;
     if (!store_history_state(store, &state, error))
-        return NULL;
+        return nullptr;
     Day first = history_window_start(options, day);
     if (state.has_window && state.first_day == first && state.last_day == day)
         return store_load_history(store, first, day, error);
     g_autoptr(GArray) days = store_load_observed_days(store, first, day, error);
     return days ? tracked_history(options, &(SequenceSource){load_stored, store},
                                   (const DayTotals *)days->data, days->len, day, error)
-                : NULL;
+                : nullptr;
 }

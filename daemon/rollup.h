@@ -13,7 +13,8 @@
  * history.keep_hits. Cheap when there is nothing to do.
  *
  * Other threads may add blocks meanwhile, but only one roll-up runs at a time. `now` is in seconds
- * since 1970. Once `*stop` is set (`stop` may be NULL) it soon returns true, with nothing changed.
+ * since 1970. Once `*stop` is set (`stop` may be nullptr) it soon returns true, with nothing
+ * changed.
  */
 bool rollup_run(Store *writer, const Settings *settings, int64_t now, const atomic_bool *stop,
                 GError **error);

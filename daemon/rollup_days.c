@@ -10,7 +10,7 @@
 
 /* Neighbouring days share blocks, so a worker takes a stretch of them; but several stretches each,
  * so that a busy season does not leave the other workers idle. */
-#define STRETCHES_PER_WORKER 4
+constexpr int STRETCHES_PER_WORKER = 4;
 
 typedef struct {
     SessionReader *reader;
@@ -45,14 +45,14 @@ const RebuiltDay *rollup_find_day(const GArray *rebuilt, Day day)
 {
     RebuiltDay wanted = {.totals.day = day};
     return rebuilt->len ? bsearch(&wanted, rebuilt->data, rebuilt->len, sizeof wanted, compare_days)
-                        : NULL;
+                        : nullptr;
 }
 
 static GArray *days_touched(const Calendar *calendar, const GArray *ranges, Day last_frozen)
 {
-    GArray *days = g_array_new(FALSE, FALSE, sizeof(RebuiltDay));
+    GArray *days = g_array_new(false, false, sizeof(RebuiltDay));
     g_array_set_clear_func(days, clear_day);
-    g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) listed = g_hash_table_new(nullptr, nullptr);
     for (guint i = 0; i < ranges->len; i++) {
         TimeRange range = g_array_index(ranges, TimeRange, i);
         Day last = calendar_day_of(calendar, range.last);
@@ -108,7 +108,7 @@ GArray *rollup_rebuild_days(Store *store, const HistoryOptions *options, int64_t
     g_autoptr(GArray) ranges = store_block_ranges(store, after, through, error);
     Frozen frozen;
     if (!ranges || !store_load_frozen(store, &frozen, error))
-        return NULL;
+        return nullptr;
     g_autoptr(GArray) days = days_touched(options->calendar, ranges, frozen.last_day);
     unsigned worker_count = parallel_workers();
     g_autofree Worker *workers = g_new0(Worker, worker_count);
@@ -121,5 +121,5 @@ GArray *rollup_rebuild_days(Store *store, const HistoryOptions *options, int64_t
         g_clear_pointer(&workers[i].group, group_builder_free);
         g_clear_pointer(&workers[i].summaries, summaries_free);
     }
-    return ok ? g_steal_pointer(&days) : NULL;
+    return ok ? g_steal_pointer(&days) : nullptr;
 }

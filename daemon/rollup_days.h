@@ -9,8 +9,8 @@
 
 typedef struct {
     DayTotals totals;                 /* with no hits when the day no longer has any */
-    GBytes *sequences;                /* NULL when it has no sessions */
-    GBytes *summaries[SUMMARY_COUNT]; /* encoded Tallies; NULL where empty */
+    GBytes *sequences;                /* nullptr when it has no sessions */
+    GBytes *summaries[SUMMARY_COUNT]; /* encoded Tallies; nullptr where empty */
 } RebuiltDay;
 
 /* A RebuiltDay, oldest first, for each day that a block with `after` < id <= `through` touches,
@@ -19,5 +19,5 @@ typedef struct {
 GArray *rollup_rebuild_days(Store *store, const HistoryOptions *options, int64_t after,
                             int64_t through, const atomic_bool *stop, GError **error);
 
-/* NULL when the day is not among them. */
+/* nullptr when the day is not among them. */
 const RebuiltDay *rollup_find_day(const GArray *rebuilt, Day day);

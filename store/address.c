@@ -3,10 +3,10 @@
 #include <arpa/inet.h>
 #include <glib.h>
 
-#define IPV4_OFFSET 12
-#define IPV4_NETWORK_BYTES 3
-#define IPV6_NETWORK_BYTES 6
-#define FAMILY_SHIFT 56
+constexpr int IPV4_OFFSET = 12;
+constexpr int IPV4_NETWORK_BYTES = 3;
+constexpr int IPV6_NETWORK_BYTES = 6;
+constexpr int FAMILY_SHIFT = 56;
 
 static const Address ipv4_prefix = {{[10] = 0xff, [11] = 0xff}};
 
@@ -41,7 +41,7 @@ static AddressRange network_range(Network network)
     bool ipv4 = network >> FAMILY_SHIFT == 4;
     size_t start = ipv4 ? IPV4_OFFSET : 0;
     size_t end = start + (ipv4 ? IPV4_NETWORK_BYTES : IPV6_NETWORK_BYTES);
-    AddressRange range = {ipv4 ? ipv4_prefix : (Address){{0}}, 8 * (unsigned)end};
+    AddressRange range = {ipv4 ? ipv4_prefix : (Address){{}}, 8 * (unsigned)end};
     for (size_t i = end; i > start; i--, network >>= 8)
         range.first.bytes[i - 1] = (uint8_t)network;
     return range;
@@ -55,7 +55,7 @@ bool address_range_parse(const char *text, AddressRange *range)
         return false;
     guint64 longest = memchr(address.data, ':', address.length) ? 128 : 32;
     guint64 bits = longest;
-    if (*slash && !g_ascii_string_to_unsigned(slash + 1, 10, 0, longest, &bits, NULL))
+    if (*slash && !g_ascii_string_to_unsigned(slash + 1, 10, 0, longest, &bits, nullptr))
         return false;
     range->bits = (unsigned)(128 - longest + bits);
     return true;

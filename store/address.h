@@ -19,7 +19,7 @@ typedef struct {
  * 0 stands for a client that was logged by name. */
 typedef uint64_t Network;
 
-#define NETWORK_TEXT_SIZE 24
+constexpr int NETWORK_TEXT_SIZE = 24;
 
 /* Reads a bare address: no port, brackets or zone. */
 bool address_parse(Span text, Address *address);

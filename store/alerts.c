@@ -7,7 +7,7 @@
     " AND later.watch = alerts.watch AND later.time > alerts.time),"                               \
     " time, replay, kind, scope, watch, title, text, score FROM alerts "
 
-const char *const alert_kind_names[] = {"dropped", "errors", "recovered", "source_silent", NULL};
+const char *const alert_kind_names[] = {"dropped", "errors", "recovered", "source_silent", nullptr};
 
 static void alert_clear(void *item)
 {
@@ -17,7 +17,7 @@ static void alert_clear(void *item)
     g_free(alert->text);
 }
 
-GArray *alerts_new(void)
+GArray *alerts_new()
 {
     GArray *alerts = g_array_new(false, false, sizeof(Alert));
     g_array_set_clear_func(alerts, alert_clear);
@@ -65,7 +65,7 @@ GArray *store_load_last_alerts(Store *store, int64_t time, GError **error)
 bool store_load_watched(Store *store, TimeRange *watched, GError **error)
 {
     Query *query = query_open(store, "SELECT first_time, last_time FROM watched");
-    *watched = (TimeRange){0};
+    *watched = (TimeRange){};
     if (query_next(query))
         *watched = (TimeRange){query_int(query, 0), query_int(query, 1)};
     return query_finish(query, error);

@@ -10,7 +10,7 @@ typedef enum {
     ALERT_SOURCE_SILENT,
 } AlertKind;
 
-/* Indexed by AlertKind, and ended by NULL. */
+/* Indexed by AlertKind, and ended by nullptr. */
 extern const char *const alert_kind_names[];
 
 typedef enum {
@@ -35,7 +35,7 @@ typedef struct {
 } Alert;
 
 /* An empty array of Alerts, which frees what they hold. */
-GArray *alerts_new(void);
+GArray *alerts_new();
 
 /* The Alerts raised within `range`, oldest first. */
 GArray *store_load_alerts(Store *store, TimeRange range, GError **error);

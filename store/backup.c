@@ -32,7 +32,7 @@ static bool check_name(const char *path, GError **error)
         if (g_str_has_suffix(path, COMPANIONS[i]))
             return refuse(path, "that ending belongs to a database's own files; choose another",
                           error);
-    g_autofree char *log = g_strconcat(path, "-wal", NULL);
+    g_autofree char *log = g_strconcat(path, "-wal", nullptr);
     return !is_taken(log) ||
            refuse(path, "an old -wal file of that name would damage it; choose another", error);
 }
@@ -40,11 +40,11 @@ static bool check_name(const char *path, GError **error)
 static bool copy_into(Store *reader, const char *draft, const char *path, GError **error)
 {
     /* An absolute name cannot be taken for a URI. */
-    g_autofree char *absolute = realpath(draft, NULL);
+    g_autofree char *absolute = realpath(draft, nullptr);
     if (!absolute)
         return refuse(path, g_strerror(errno), error);
     char *sql = sqlite3_mprintf("VACUUM INTO %Q", absolute);
-    int code = sqlite3_exec(reader->database, sql, NULL, NULL, NULL);
+    int code = sqlite3_exec(reader->database, sql, nullptr, nullptr, nullptr);
     sqlite3_free(sql);
     if (code == SQLITE_FULL || code == SQLITE_IOERR)
         return refuse(path, "a disk is full or failing; make room, or choose another", error);
@@ -83,7 +83,7 @@ bool store_backup(Store *reader, const char *path, GError **error)
 {
     if (!check_name(path, error))
         return false;
-    g_autofree char *draft = g_strconcat(path, ".partial-XXXXXX", NULL);
+    g_autofree char *draft = g_strconcat(path, ".partial-XXXXXX", nullptr);
     int file = g_mkstemp_full(draft, O_RDWR | O_CLOEXEC, 0600);
     if (file < 0)
         return refuse(path, g_strerror(errno), error);

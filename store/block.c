@@ -5,7 +5,7 @@
 #include "store/block_encode.h"
 #include "store/day.h"
 
-#define LAYOUT_VERSION 1
+constexpr int LAYOUT_VERSION = 1;
 
 static uint64_t zigzag(int64_t value)
 {
@@ -40,7 +40,7 @@ static void join_ranges(GArray *ranges)
 
 static GArray *time_ranges(const Block *block)
 {
-    GArray *ranges = g_array_new(FALSE, FALSE, sizeof(TimeRange));
+    GArray *ranges = g_array_new(false, false, sizeof(TimeRange));
     const int64_t *time = block->time, *end = time + block->hit_count;
     while (time < end) {
         int64_t midnight = *time - *time % SECONDS_PER_DAY;
@@ -218,7 +218,8 @@ Block *block_decode(GBytes *data, GError **error)
     block->request = unpacker_indexes(&unpacker, block->hit_count, block->request_count);
     block->referrer = unpacker_indexes(&unpacker, block->hit_count, block->referrer_count);
     unpack_answers(&unpacker, block);
-    return unpacker_close(&unpacker, "hits", &block->text, error) ? g_steal_pointer(&block) : NULL;
+    return unpacker_close(&unpacker, "hits", &block->text, error) ? g_steal_pointer(&block)
+                                                                  : nullptr;
 }
 
 void block_move_hit(Block *block, uint32_t from, uint32_t to)

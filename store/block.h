@@ -34,10 +34,10 @@ void block_builder_free(BlockBuilder *builder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(BlockBuilder, block_builder_free)
 
 /* Copies what it needs. Finish a block before the lines given to it pass BLOCK_INPUT_LIMIT. */
-#define BLOCK_INPUT_LIMIT (64u << 20)
+constexpr unsigned BLOCK_INPUT_LIMIT = 64 << 20;
 void block_builder_add(BlockBuilder *builder, const Hit *hit);
 
-/* Encodes the hits added so far and empties the builder. NULL when there were none. */
+/* Encodes the hits added so far and empties the builder. nullptr when there were none. */
 EncodedBlock *block_builder_finish(BlockBuilder *builder);
 
 typedef struct {
@@ -65,7 +65,7 @@ typedef struct {
     char *text; /* what the spans point into */
 } Block;
 
-/* Any bytes may be passed: a damaged block gives NULL and an error. */
+/* Any bytes may be passed: a damaged block gives nullptr and an error. */
 Block *block_decode(GBytes *data, GError **error);
 void block_free(Block *block);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Block, block_free)

@@ -3,7 +3,7 @@
 #include "store/block_encode.h"
 #include "store/dictionary.h"
 
-#define FIRST_CAPACITY 1024
+constexpr int FIRST_CAPACITY = 1024;
 
 struct BlockBuilder {
     VisitorKey key;
@@ -25,7 +25,7 @@ BlockBuilder *block_builder_new(const VisitorKey *key)
     dictionary_init(&builder->agents);
     dictionary_init(&builder->requests);
     dictionary_init(&builder->referrers);
-    builder->request_text = g_string_new(NULL);
+    builder->request_text = g_string_new(nullptr);
     builder->packer = packer_new();
     return builder;
 }
@@ -43,7 +43,7 @@ void block_builder_free(BlockBuilder *builder)
     dictionary_destroy(&builder->agents);
     dictionary_destroy(&builder->requests);
     dictionary_destroy(&builder->referrers);
-    g_string_free(builder->request_text, TRUE);
+    g_string_free(builder->request_text, true);
     packer_free(builder->packer);
     g_free(builder);
 }
@@ -100,7 +100,7 @@ static Span cut_at(Span *text, char separator)
 {
     const char *found = memchr(text->data, separator, text->length);
     Span before = {text->data, found ? (size_t)(found - text->data) : text->length};
-    size_t taken = before.length + (found != NULL);
+    size_t taken = before.length + (found != nullptr);
     *text = (Span){text->data + taken, text->length - taken};
     return before;
 }
@@ -179,7 +179,7 @@ static EncodedBlock *encode_and_empty(BlockBuilder *builder)
 EncodedBlock *block_builder_finish(BlockBuilder *builder)
 {
     if (builder->block.hit_count == 0)
-        return NULL;
+        return nullptr;
     identify_visitors(builder);
     return encode_and_empty(builder);
 }
@@ -202,7 +202,7 @@ static void add_stored_hit(BlockBuilder *builder, const Block *source, uint32_t 
 
 EncodedBlock *block_concatenate(Block *const *blocks, size_t count)
 {
-    g_autoptr(BlockBuilder) builder = block_builder_new(&(VisitorKey){0});
+    g_autoptr(BlockBuilder) builder = block_builder_new(&(VisitorKey){});
     for (size_t b = 0; b < count; b++)
         for (uint32_t i = 0; i < blocks[b]->hit_count; i++)
             add_stored_hit(builder, blocks[b], i);

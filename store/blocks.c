@@ -5,7 +5,7 @@
 #include "store/query.h"
 
 /* Small blocks are joined up to this many hits; a block past half of it is left alone. */
-#define JOINED_HITS 16384
+constexpr int JOINED_HITS = 16384;
 
 static bool add_ranges(Store *store, int64_t id, const GArray *ranges, GError **error)
 {
@@ -67,7 +67,7 @@ GArray *store_block_ranges(Store *store, int64_t after, int64_t through, GError 
                "UNION ALL SELECT first_time, last_time FROM stale_ranges");
     query_bind_int(query, after);
     query_bind_int(query, through);
-    GArray *ranges = g_array_new(FALSE, FALSE, sizeof(TimeRange));
+    GArray *ranges = g_array_new(false, false, sizeof(TimeRange));
     while (query_next(query)) {
         TimeRange range = {query_int(query, 0), query_int(query, 1)};
         g_array_append_val(ranges, range);
@@ -93,7 +93,7 @@ GArray *store_load_blocks(Store *store, TimeRange range, int64_t through, GError
     query_bind_int(list, range.last);
     query_bind_int(list, range.first);
     query_bind_int(list, through);
-    g_autoptr(GArray) blocks = g_array_new(FALSE, FALSE, sizeof(StoredBlock));
+    g_autoptr(GArray) blocks = g_array_new(false, false, sizeof(StoredBlock));
     g_array_set_clear_func(blocks, clear_stored_block);
     Query *content = query_open(store, "SELECT data FROM blocks WHERE id = ?");
     while (query_next(list)) {
@@ -102,12 +102,12 @@ GArray *store_load_blocks(Store *store, TimeRange range, int64_t through, GError
                              .stream_span = {query_int(list, 2), query_int(list, 3)},
                              .hit_count = (uint32_t)query_int(list, 4)};
         query_bind_int(content, block.id);
-        block.data = query_next(content) ? query_blob(content, 0) : NULL;
+        block.data = query_next(content) ? query_blob(content, 0) : nullptr;
         g_array_append_val(blocks, block);
         query_rewind(content);
     }
     bool ok = query_finish(content, error);
-    return query_finish(list, ok ? error : NULL) && ok ? g_steal_pointer(&blocks) : NULL;
+    return query_finish(list, ok ? error : nullptr) && ok ? g_steal_pointer(&blocks) : nullptr;
 }
 
 static GArray *load_from_source(const BlockSource *source, TimeRange range, GError **error)
@@ -133,7 +133,7 @@ static void end_run(GArray *runs, BlockRun *run)
 {
     if (run->blocks > 1)
         g_array_append_val(runs, *run);
-    *run = (BlockRun){0};
+    *run = (BlockRun){};
 }
 
 static GArray *find_runs(Store *store, int64_t through, GError **error)
@@ -141,8 +141,8 @@ static GArray *find_runs(Store *store, int64_t through, GError **error)
     Query *query = query_open(store, "SELECT stream, id, hits FROM blocks INDEXED BY "
                                      "blocks_by_stream WHERE id <= ? ORDER BY stream, id");
     query_bind_int(query, through);
-    GArray *runs = g_array_new(FALSE, FALSE, sizeof(BlockRun));
-    BlockRun run = {0};
+    GArray *runs = g_array_new(false, false, sizeof(BlockRun));
+    BlockRun run = {};
     while (query_next(query)) {
         int64_t stream = query_int(query, 0), id = query_int(query, 1), hits = query_int(query, 2);
         bool small = hits <= JOINED_HITS / 2;
@@ -177,7 +177,7 @@ static bool join_run(Store *store, void *context, GError **error)
         g_autoptr(GBytes) data = query_blob(query, 0);
         Block *block = block_decode(data, error);
         if (!block) {
-            query_finish(query, NULL);
+            query_finish(query, nullptr);
             return false;
         }
         g_ptr_array_add(blocks, block);
@@ -198,5 +198,5 @@ bool store_compact_blocks(Store *store, int64_t through, GError **error)
     for (guint i = 0; runs && i < runs->len; i++)
         if (!store_write(store, STORE_LAZY, join_run, &g_array_index(runs, BlockRun, i), error))
             return false;
-    return runs != NULL;
+    return runs != nullptr;
 }

@@ -8,8 +8,8 @@
  * It fails on a disk that is nearly full, so that there is room to count what is stored. */
 bool store_add_block(Store *store, int64_t stream, const EncodedBlock *block, GError **error);
 
-/* Gives a block other hits in the same place of its stream, or with NULL deletes it. No day becomes
- * stale by this. */
+/* Gives a block other hits in the same place of its stream, or with nullptr deletes it. No day
+ * becomes stale by this. */
 bool store_replace_block(Store *store, int64_t id, int64_t stream, const EncodedBlock *block,
                          GError **error);
 

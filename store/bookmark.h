@@ -1,10 +1,9 @@
 /* How far some content has been read, and how to know it again. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
-#define OUTCOME_SIZE 32
+constexpr int OUTCOME_SIZE = 32;
 
 typedef struct {
     int64_t id; /* 0 until it is stored */

@@ -3,7 +3,7 @@
 #include <string.h>
 
 /* No zone is further than this from UTC. */
-#define WIDEST_OFFSET (26 * 3600)
+constexpr int WIDEST_OFFSET = 26 * 3600;
 
 struct Calendar {
     GTimeZone *zone;
@@ -11,9 +11,9 @@ struct Calendar {
 
 Calendar *calendar_new(const char *zone)
 {
-    GTimeZone *found = *zone ? g_time_zone_new_identifier(zone) : NULL;
+    GTimeZone *found = *zone ? g_time_zone_new_identifier(zone) : nullptr;
     if (!found)
-        return NULL;
+        return nullptr;
     Calendar *calendar = g_new(Calendar, 1);
     calendar->zone = found;
     return calendar;
@@ -27,7 +27,7 @@ void calendar_free(Calendar *calendar)
     g_free(calendar);
 }
 
-char *calendar_local_zone(void)
+char *calendar_local_zone()
 {
     g_autoptr(GTimeZone) zone = g_time_zone_new_local();
     const char *name = g_time_zone_get_identifier(zone);

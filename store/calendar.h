@@ -7,13 +7,14 @@
 
 typedef struct Calendar Calendar;
 
-/* `zone` is a name such as Europe/Paris, or an offset such as +02:00. NULL when it is neither. */
+/* `zone` is a name such as Europe/Paris, or an offset such as +02:00. nullptr when it is neither.
+ */
 Calendar *calendar_new(const char *zone);
 void calendar_free(Calendar *calendar);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Calendar, calendar_free)
 
 /* The name of this machine's zone. The caller frees it. */
-char *calendar_local_zone(void);
+char *calendar_local_zone();
 
 Day calendar_day_of(const Calendar *calendar, int64_t time);
 

@@ -2,10 +2,10 @@
  * overlap without a pause its log would grow for ever. */
 #include "store/connection.h"
 
-#define LOG_PAGES 4096 /* 32 MiB */
-#define FIRST_WAIT_SECONDS 2
-#define MAX_DOUBLINGS 4
-#define RETRY_MICROSECONDS 5000
+constexpr int LOG_PAGES = 4096; /* 32 MiB */
+constexpr int FIRST_WAIT_SECONDS = 2;
+constexpr int MAX_DOUBLINGS = 4;
+constexpr int RETRY_MICROSECONDS = 5000;
 
 /* Readers that begin meanwhile do not hold it up. SQLite's busy handler would wait for those too,
  * whenever they take over the lock of an older one. */
@@ -14,8 +14,8 @@ static bool restart_log(sqlite3 *database, int seconds)
     int64_t deadline = g_get_monotonic_time() + seconds * G_TIME_SPAN_SECOND;
     sqlite3_busy_timeout(database, 0);
     int code;
-    while ((code = sqlite3_wal_checkpoint_v2(database, "main", SQLITE_CHECKPOINT_RESTART, NULL,
-                                             NULL)) == SQLITE_BUSY &&
+    while ((code = sqlite3_wal_checkpoint_v2(database, "main", SQLITE_CHECKPOINT_RESTART, nullptr,
+                                             nullptr)) == SQLITE_BUSY &&
            g_get_monotonic_time() < deadline)
         g_usleep(RETRY_MICROSECONDS);
     sqlite3_busy_timeout(database, BUSY_TIMEOUT_MS);
@@ -23,7 +23,8 @@ static bool restart_log(sqlite3 *database, int seconds)
 }
 
 /* It waits once for each LOG_PAGES, so that a reader that never ends cannot slow every commit. */
-static int after_commit(void *context, sqlite3 *database, const char *name G_GNUC_UNUSED, int pages)
+static int after_commit(void *context, sqlite3 *database, [[maybe_unused]] const char *name,
+                        int pages)
 {
     Store *store = context;
     int fills = pages / LOG_PAGES;

@@ -86,7 +86,7 @@ static void pack_curve(Packer *packer, const GArray *curve)
     packer_add_column32(packer, group_sizes, count);
 }
 
-static void unpack_curve(Unpacker *unpacker, uint32_t size G_GNUC_UNUSED, GArray *curve)
+static void unpack_curve(Unpacker *unpacker, [[maybe_unused]] uint32_t size, GArray *curve)
 {
     size_t count = unpacker_count(unpacker);
     g_autofree uint32_t *steps = unpacker_column32(unpacker, count);

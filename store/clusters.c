@@ -69,18 +69,18 @@ static GArray *load_part(Store *store, const ClusterPart *part, int64_t run, Clu
     Query *query = query_open(store, part->query);
     query_bind_int(query, run);
     query_bind_int(query, (int64_t)cluster);
-    g_autoptr(GBytes) data = query_next(query) ? query_blob(query, 0) : NULL;
+    g_autoptr(GBytes) data = query_next(query) ? query_blob(query, 0) : nullptr;
     uint32_t size = data ? (uint32_t)query_int(query, 1) : 0;
     if (!query_finish(query, error))
-        return NULL;
+        return nullptr;
 
     g_autoptr(GArray) items = part_new(part);
     if (data) {
         Unpacker unpacker;
         unpacker_open(&unpacker, data);
         part->unpack(&unpacker, size, items);
-        if (!unpacker_close(&unpacker, "clusters", NULL, error))
-            return NULL;
+        if (!unpacker_close(&unpacker, "clusters", nullptr, error))
+            return nullptr;
     }
     return g_steal_pointer(&items);
 }
@@ -110,13 +110,13 @@ GArray *store_load_memberships(Store *store, int64_t run, GError **error)
 {
     g_autoptr(GArray) clusters = store_load_clusters(store, run, error);
     if (!clusters)
-        return NULL;
+        return nullptr;
     g_autoptr(GArray) memberships = g_array_new(false, false, sizeof(Membership));
     for (size_t i = 0; i < clusters->len; i++) {
         ClusterId cluster = g_array_index(clusters, Cluster, i).id;
         g_autoptr(GArray) members = store_load_cluster_members(store, run, cluster, error);
         if (!members)
-            return NULL;
+            return nullptr;
         for (size_t j = 0; j < members->len; j++) {
             Membership membership = {g_array_index(members, ClusterMember, j).id, cluster};
             g_array_append_val(memberships, membership);

@@ -10,7 +10,7 @@ typedef uint64_t ClusterId;
 typedef struct {
     ClusterId id;
     char *label;
-    char *shape; /* its curve in words, or NULL */
+    char *shape; /* its curve in words, or nullptr */
     int64_t size;
     int64_t sessions; /* over the window: those that support a member, each once */
     int64_t subtrees;

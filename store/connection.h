@@ -6,8 +6,8 @@
 
 #include "store/store.h"
 
-#define BUSY_TIMEOUT_MS 5000
-#define APPLICATION_ID 0x434c454f /* "CLEO" */
+constexpr int BUSY_TIMEOUT_MS = 5000;
+constexpr int APPLICATION_ID = 0x434c454f; /* "CLEO" */
 
 #define NOT_A_DATABASE                                                                             \
     "is not a database; name another file with --db, or if it was one, restore it from a backup"

@@ -15,7 +15,7 @@ char *day_format(Day day, char text[DAY_TEXT_SIZE])
 
 bool day_parse(const char *text, Day *day)
 {
-    struct tm date = {0};
+    struct tm date = {};
     const char *end = strptime(text, "%Y-%m-%d", &date);
     if (!end || *end || strspn(text, "0123456789") != 4 ||
         !g_date_valid_dmy((GDateDay)date.tm_mday, date.tm_mon + 1, date.tm_year + 1900))

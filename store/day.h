@@ -1,16 +1,15 @@
 /* Calendar days and what is counted on each. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* A date, as days since 1970-01-01. The time zone decides which seconds belong to it. */
 typedef int32_t Day;
 
-#define DAY_MIN (-1)
-#define DAY_MAX 2932897
-#define DAY_TEXT_SIZE 16
-#define SECONDS_PER_DAY 86400
+constexpr int DAY_MIN = -1;
+constexpr int DAY_MAX = 2932897;
+constexpr int DAY_TEXT_SIZE = 16;
+constexpr int SECONDS_PER_DAY = 86400;
 
 /* Writes YYYY-MM-DD and returns `text`. */
 char *day_format(Day day, char text[DAY_TEXT_SIZE]);

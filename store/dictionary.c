@@ -1,7 +1,7 @@
 #include "store/dictionary.h"
 
-#define FIRST_SLOTS 1024
-#define TEXT_CHUNK (64u << 10)
+constexpr int FIRST_SLOTS = 1024;
+constexpr unsigned TEXT_CHUNK = 64 << 10;
 
 void dictionary_init(Dictionary *dictionary)
 {

@@ -3,7 +3,7 @@
 #include "store/query.h"
 
 const char *const event_kind_names[] = {
-    "born", "died", "split", "merged", "grew", "shrank", "surged", "dropped", NULL,
+    "born", "died", "split", "merged", "grew", "shrank", "surged", "dropped", nullptr,
 };
 
 static void event_clear(void *item)
@@ -13,7 +13,7 @@ static void event_clear(void *item)
     g_free(event->text);
 }
 
-GArray *events_new(void)
+GArray *events_new()
 {
     GArray *events = g_array_new(false, false, sizeof(Event));
     g_array_set_clear_func(events, event_clear);

@@ -14,7 +14,7 @@ typedef enum {
     EVENT_DROPPED,
 } EventKind;
 
-/* Indexed by EventKind, and ended by NULL. */
+/* Indexed by EventKind, and ended by nullptr. */
 extern const char *const event_kind_names[];
 
 typedef struct {
@@ -32,7 +32,7 @@ typedef struct {
 } Event;
 
 /* An empty array of Events, which frees what they hold. */
-GArray *events_new(void);
+GArray *events_new();
 
 /* The Events from `first` to `last` of the runs that have the same settings as run `run`: oldest
  * first, and within a day the highest score first. Give that run's day twice for its own. */

@@ -28,7 +28,7 @@ static GArray *find_candidates(Store *store, const Selection *selection, GError 
     query_bind_text(query, selection->source);
     query_bind_int(query, selection->range.first);
     query_bind_int(query, selection->range.last);
-    GArray *candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
+    GArray *candidates = g_array_new(false, false, sizeof(Candidate));
     g_array_set_clear_func(candidates, clear_candidate);
     while (query_next(query)) {
         Candidate found = {query_int(query, 0), query_int(query, 1),
@@ -44,10 +44,10 @@ static Block *load_without(Store *store, int64_t id, TimeRange range, Selected *
 {
     Query *query = query_open(store, "SELECT data FROM blocks WHERE id = ?");
     query_bind_int(query, id);
-    g_autoptr(GBytes) data = query_next(query) ? query_blob(query, 0) : NULL;
-    Block *block = query_finish(query, error) ? block_decode(data, error) : NULL;
+    g_autoptr(GBytes) data = query_next(query) ? query_blob(query, 0) : nullptr;
+    Block *block = query_finish(query, error) ? block_decode(data, error) : nullptr;
     if (!block)
-        return NULL;
+        return nullptr;
     uint32_t kept = 0;
     for (uint32_t row = 0; row < block->hit_count; row++) {
         int64_t time = block->time[row];
@@ -72,21 +72,21 @@ GArray *store_find_selected(Store *store, const Selection *selection, GError **e
 {
     g_autoptr(GArray) candidates = find_candidates(store, selection, error);
     if (!candidates)
-        return NULL;
-    g_autoptr(GArray) sources = g_array_new(FALSE, FALSE, sizeof(Selected));
+        return nullptr;
+    g_autoptr(GArray) sources = g_array_new(false, false, sizeof(Selected));
     g_array_set_clear_func(sources, clear_selected);
-    Selected taken = {0};
+    Selected taken = {};
     for (guint i = 0; i < candidates->len; i++) {
         const Candidate *candidate = &g_array_index(candidates, Candidate, i);
         g_autoptr(Block) rest = load_without(store, candidate->id, selection->range, &taken, error);
         if (!rest)
-            return NULL;
+            return nullptr;
         bool last =
             i + 1 == candidates->len || !g_str_equal(candidate->source, candidate[1].source);
         if (last && taken.hits > 0) {
             taken.source = g_strdup(candidate->source);
             g_array_append_val(sources, taken);
-            taken = (Selected){0};
+            taken = (Selected){};
         }
     }
     return g_steal_pointer(&sources);
@@ -103,12 +103,12 @@ static bool run_on(Store *store, const char *sql, int64_t id, GError **error)
 static bool cut_block(Store *store, int64_t id, int64_t stream, TimeRange range, int64_t *hits,
                       GError **error)
 {
-    Selected taken = {0};
+    Selected taken = {};
     g_autoptr(Block) rest = load_without(store, id, range, &taken, error);
     *hits = taken.hits;
     if (!rest || taken.hits == 0)
-        return rest != NULL;
-    g_autoptr(EncodedBlock) encoded = rest->hit_count ? block_concatenate(&rest, 1) : NULL;
+        return rest != nullptr;
+    g_autoptr(EncodedBlock) encoded = rest->hit_count ? block_concatenate(&rest, 1) : nullptr;
     return store_replace_block(store, id, stream, encoded, error);
 }
 
@@ -122,7 +122,7 @@ static bool forget_in_block(Store *store, const Candidate *candidate, TimeRange 
                   candidate->id, error) &&
            cut_block(store, candidate->id, candidate->stream, range, &hits, error) &&
            (hits == 0 ||
-            (store_count_lines(store, candidate->stream, OUTCOME_PARSED, -hits, NULL, error) &&
+            (store_count_lines(store, candidate->stream, OUTCOME_PARSED, -hits, nullptr, error) &&
              run_on(store,
                     "UPDATE bookmarks SET has_gaps = 1, open_outcome = NULL WHERE stream = ?",
                     candidate->stream, error)));
@@ -224,8 +224,8 @@ bool store_reject_expired(Store *store, int64_t stream, const EncodedBlock *adde
     int64_t id, hits;
     return store_newest_block(store, &id, error) &&
            cut_block(store, id, stream, (TimeRange){0, frozen.kept_from - 1}, &hits, error) &&
-           store_count_lines(store, stream, OUTCOME_PARSED, -hits, NULL, error) &&
-           store_count_lines(store, stream, OUTCOME_EXPIRED, hits, NULL, error) &&
+           store_count_lines(store, stream, OUTCOME_PARSED, -hits, nullptr, error) &&
+           store_count_lines(store, stream, OUTCOME_EXPIRED, hits, nullptr, error) &&
            run_on(store, "UPDATE bookmarks SET open_outcome = NULL WHERE stream = ?", stream,
                   error);
 }

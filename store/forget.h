@@ -5,7 +5,7 @@
 #include "store/store.h"
 
 typedef struct {
-    const char *source; /* NULL for all */
+    const char *source; /* nullptr for all */
     TimeRange range;
 } Selection;
 

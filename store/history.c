@@ -44,7 +44,7 @@ static GArray *load_days(Store *store, Day first, Day last, int64_t fewest_sessi
     query_bind_int(query, first);
     query_bind_int(query, last);
     query_bind_int(query, fewest_sessions);
-    GArray *days = g_array_new(FALSE, FALSE, sizeof(DayTotals));
+    GArray *days = g_array_new(false, false, sizeof(DayTotals));
     while (query_next(query)) {
         DayTotals totals = {.day = (Day)query_int(query, 0),
                             .hits = query_int(query, 1),
@@ -76,12 +76,12 @@ static bool save_day_blob(Store *store, const char *sql, Day day, GBytes *data, 
     return query_execute(query, error);
 }
 
-/* `data` is NULL when the day has none, which its decoder reports as damage. */
+/* `data` is nullptr when the day has none, which its decoder reports as damage. */
 static bool load_day_blob(Store *store, const char *sql, Day day, GBytes **data, GError **error)
 {
     Query *query = query_open(store, sql);
     query_bind_int(query, day);
-    *data = query_next(query) ? query_blob(query, 0) : NULL;
+    *data = query_next(query) ? query_blob(query, 0) : nullptr;
     return query_finish(query, error);
 }
 
@@ -110,9 +110,9 @@ bool store_add_day(Store *store, const DayTotals *totals, GBytes *sequences, GEr
 
 Sequences *store_load_sequences(Store *store, Day day, GError **error)
 {
-    g_autoptr(GBytes) data = NULL;
+    g_autoptr(GBytes) data = nullptr;
     if (!load_day_blob(store, "SELECT data FROM day_sequences WHERE day = ?", day, &data, error))
-        return NULL;
+        return nullptr;
     return sequences_decode(data, error);
 }
 
@@ -142,7 +142,7 @@ PathSet *store_load_paths(Store *store, GError **error)
 {
     HistoryState state;
     if (!store_history_state(store, &state, error))
-        return NULL;
+        return nullptr;
     g_autoptr(PathSet) set = path_set_new((size_t)state.path_count);
     set->left_out = state.paths_left_out;
     set->first_day = state.first_day;
@@ -163,13 +163,13 @@ PathSet *store_load_paths(Store *store, GError **error)
                    .degree_of_dynamic = query_real(query, 6)};
     }
     set->count = slot;
-    return query_finish(query, error) ? g_steal_pointer(&set) : NULL;
+    return query_finish(query, error) ? g_steal_pointer(&set) : nullptr;
 }
 
 bool store_load_busiest_page(Store *store, char **page, GError **error)
 {
     Query *query = query_open(store, "SELECT pages FROM paths WHERE slot = 0");
-    *page = query_next(query) ? g_strdup(query_text(query, 0)) : NULL;
+    *page = query_next(query) ? g_strdup(query_text(query, 0)) : nullptr;
     return query_finish(query, error);
 }
 
@@ -189,16 +189,16 @@ bool store_save_counts(Store *store, Day day, GBytes *counts, GError **error)
 /* A day's counts by slot: at least `slots` of them. The caller frees the array. */
 static uint32_t *load_counts(Store *store, Day day, size_t slots, GError **error)
 {
-    g_autoptr(GBytes) data = NULL;
+    g_autoptr(GBytes) data = nullptr;
     if (!load_day_blob(store, "SELECT data FROM day_counts WHERE day = ?", day, &data, error))
-        return NULL;
+        return nullptr;
     Unpacker unpacker;
     unpacker_open(&unpacker, data);
     uint32_t count = unpacker_count(&unpacker);
     unpacker.damaged |= count < slots;
     g_autofree uint32_t *counts = unpacker_column32(&unpacker, count);
-    return unpacker_close(&unpacker, "support counts", NULL, error) ? g_steal_pointer(&counts)
-                                                                    : NULL;
+    return unpacker_close(&unpacker, "support counts", nullptr, error) ? g_steal_pointer(&counts)
+                                                                       : nullptr;
 }
 
 GArray *store_load_path_histories(Store *store, const size_t *slots, size_t count, Day first,
@@ -206,16 +206,16 @@ GArray *store_load_path_histories(Store *store, const size_t *slots, size_t coun
 {
     g_autoptr(GArray) days = store_load_observed_days(store, first, last, error);
     if (!days)
-        return NULL;
+        return nullptr;
     size_t needed = 0;
     for (size_t i = 0; i < count; i++)
         needed = MAX(needed, slots[i] + 1);
-    g_autoptr(GArray) supports = g_array_new(FALSE, FALSE, sizeof(DaySupport));
+    g_autoptr(GArray) supports = g_array_new(false, false, sizeof(DaySupport));
     for (guint day = 0; day < days->len && count > 0; day++) {
         const DayTotals *totals = &g_array_index(days, DayTotals, day);
         g_autofree uint32_t *counts = load_counts(store, totals->day, needed, error);
         if (!counts)
-            return NULL;
+            return nullptr;
         for (size_t i = 0; i < count; i++) {
             DaySupport support = {totals->day, counts[slots[i]], (uint32_t)totals->sessions};
             g_array_append_val(supports, support);
@@ -227,14 +227,14 @@ GArray *store_load_path_histories(Store *store, const size_t *slots, size_t coun
 History *store_load_history(Store *store, Day first, Day last, GError **error)
 {
     g_autoptr(GArray) days = store_load_observed_days(store, first, last, error);
-    PathSet *paths = days ? store_load_paths(store, error) : NULL;
+    PathSet *paths = days ? store_load_paths(store, error) : nullptr;
     if (!paths)
-        return NULL;
+        return nullptr;
     g_autoptr(History) history = history_new(paths, (DayTotals *)days->data, days->len);
     for (size_t i = 0; i < history->day_count; i++) {
         g_autofree uint32_t *counts = load_counts(store, history->days[i], paths->count, error);
         if (!counts)
-            return NULL;
+            return nullptr;
         history_set_day(history, i, counts);
     }
     return g_steal_pointer(&history);

@@ -30,7 +30,7 @@ Sequences *store_load_sequences(Store *store, Day day, GError **error);
 
 PathSet *store_load_paths(Store *store, GError **error);
 
-/* Sets *page to the one with most sessions, or to NULL when no path is tracked. The caller frees
+/* Sets *page to the one with most sessions, or to nullptr when no path is tracked. The caller frees
  * it. */
 bool store_load_busiest_page(Store *store, char **page, GError **error);
 
@@ -54,7 +54,7 @@ History *store_load_history(Store *store, Day first, Day last, GError **error);
 /* Nothing is stale afterwards but the blocks past state->rolled_through. */
 bool store_save_history_state(Store *store, const HistoryState *state, GError **error);
 
-/* `sequences` is NULL when the day has no sessions. */
+/* `sequences` is nullptr when the day has no sessions. */
 bool store_add_day(Store *store, const DayTotals *totals, GBytes *sequences, GError **error);
 bool store_delete_days(Store *store, Day first, Day last, GError **error);
 

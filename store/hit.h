@@ -6,7 +6,7 @@
 #include "store/span.h"
 
 /* Hits lie between 1970 and the end of the year 9999. */
-#define HIT_TIME_LIMIT INT64_C(253402300800)
+constexpr int64_t HIT_TIME_LIMIT = 253402300800;
 
 typedef struct {
     int64_t time; /* seconds since 1970, UTC; 0 <= time < HIT_TIME_LIMIT */

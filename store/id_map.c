@@ -3,7 +3,7 @@
 #include <glib.h>
 #include <string.h>
 
-#define FIRST_SLOTS 256
+constexpr int FIRST_SLOTS = 256;
 
 static void empty_slots(IdMap *map)
 {
@@ -23,7 +23,7 @@ static void resize(IdMap *map, size_t slots)
 
 void id_map_init(IdMap *map)
 {
-    *map = (IdMap){0};
+    *map = (IdMap){};
     resize(map, FIRST_SLOTS);
 }
 

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define ID_MAP_ABSENT UINT32_MAX
+constexpr uint32_t ID_MAP_ABSENT = UINT32_MAX;
 
 typedef struct {
     uint64_t *ids; /* by number */

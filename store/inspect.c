@@ -16,7 +16,7 @@ typedef struct {
 
 bool inspect_header(const Store *store, GError **error)
 {
-    Header header = {0};
+    Header header = {};
     FILE *file = fopen(store->path, "rbe");
     if (!file)
         return true; /* SQLite will say why */

@@ -9,7 +9,7 @@ bool store_save_models(Store *store, const char *target, const char *basis,
     g_autofree char *models = report_text_of(report->models);
     g_autofree char *digest =
         report->blueprint ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, report->blueprint)
-                          : NULL;
+                          : nullptr;
     Query *query =
         query_open(store, "INSERT OR REPLACE INTO model_reports VALUES (?, ?, ?, ?, ?, ?, ?)");
     query_bind_text(query, target);
@@ -29,7 +29,7 @@ bool store_load_blueprint(Store *store, const char *target, const char *features
         query_open(store, "SELECT blueprint FROM model_reports WHERE target = ? AND features = ?");
     query_bind_text(query, target);
     query_bind_text(query, features);
-    *blueprint = query_next(query) ? query_blob(query, 0) : NULL;
+    *blueprint = query_next(query) ? query_blob(query, 0) : nullptr;
     return query_finish(query, error);
 }
 
@@ -40,7 +40,7 @@ bool store_load_blueprint_digest(Store *store, const char *target, const char *f
         query_open(store, "SELECT digest FROM model_reports WHERE target = ? AND features = ?");
     query_bind_text(query, target);
     query_bind_text(query, features);
-    *digest = query_next(query) ? g_strdup(query_text(query, 0)) : NULL;
+    *digest = query_next(query) ? g_strdup(query_text(query, 0)) : nullptr;
     return query_finish(query, error);
 }
 

@@ -9,7 +9,7 @@ typedef struct {
     char *features; /* names those that the blueprint has values for */
     json_t *summary;
     json_t *models;
-    GBytes *blueprint; /* what refits the served model; NULL when there is none */
+    GBytes *blueprint; /* what refits the served model; nullptr when there is none */
 } ModelReport;
 
 /* Replaces a target's report, within store_write. `basis` names what it was made from. */
@@ -19,7 +19,8 @@ bool store_save_models(Store *store, const char *target, const char *basis,
 /* Counts the targets whose report was made from `basis`. */
 bool store_count_model_targets(Store *store, const char *basis, size_t *count, GError **error);
 
-/* Each gives NULL unless the target has a blueprint with these features. The caller frees both. */
+/* Each gives nullptr unless the target has a blueprint with these features. The caller frees both.
+ */
 bool store_load_blueprint(Store *store, const char *target, const char *features,
                           GBytes **blueprint, GError **error);
 bool store_load_blueprint_digest(Store *store, const char *target, const char *features,

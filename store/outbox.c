@@ -3,13 +3,13 @@
 #include "store/day.h"
 #include "store/query.h"
 
-#define KEY_LIFETIME (7L * SECONDS_PER_DAY)
+constexpr int64_t KEY_LIFETIME = 7L * SECONDS_PER_DAY;
 
 void outbox_clear(Outbox *outbox)
 {
     g_free(outbox->failure);
     g_free(outbox->next_body);
-    *outbox = (Outbox){0};
+    *outbox = (Outbox){};
 }
 
 bool store_load_outbox(Store *store, Outbox *outbox, GError **error)
@@ -18,7 +18,7 @@ bool store_load_outbox(Store *store, Outbox *outbox, GError **error)
         query_open(store, "SELECT (SELECT count(body) FROM outbox), delivered, given_up,"
                           " delivered_at, failure, outbox.id, added_at, body FROM webhook"
                           " LEFT JOIN outbox ON body IS NOT NULL ORDER BY outbox.id LIMIT 1");
-    *outbox = (Outbox){0};
+    *outbox = (Outbox){};
     if (query_next(query))
         *outbox = (Outbox){
             .open = true,

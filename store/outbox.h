@@ -14,7 +14,7 @@ typedef struct {
 
     int64_t next_id; /* this and the next two are of the message that has waited longest */
     int64_t next_added_at;
-    char *next_body; /* NULL when none waits */
+    char *next_body; /* nullptr when none waits */
 } Outbox;
 
 void outbox_clear(Outbox *outbox);
@@ -29,7 +29,7 @@ bool store_close_outbox(Store *store, GError **error);
 /* Whether a message with this key was added in the last week. */
 bool store_outbox_knows(Store *store, const char *key, bool *known, GError **error);
 
-/* Does nothing for a known key. With a NULL body the key becomes known, and nothing is sent. */
+/* Does nothing for a known key. With a nullptr body the key becomes known, and nothing is sent. */
 bool store_add_to_outbox(Store *store, const char *key, const char *body, int64_t now,
                          GError **error);
 
@@ -43,7 +43,7 @@ typedef struct {
     int64_t message;
     int64_t time;
     AttemptResult result;
-    char *failure; /* NULL when it was delivered */
+    char *failure; /* nullptr when it was delivered */
 } Attempt;
 
 bool store_save_attempt(Store *store, const Attempt *attempt, GError **error);

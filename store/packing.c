@@ -7,14 +7,14 @@
 
 #include "store/store.h"
 
-#define COMPRESSION_LEVEL 1
-#define SIZE_BYTES 4
+constexpr int COMPRESSION_LEVEL = 1;
+constexpr int SIZE_BYTES = 4;
 
 /* A plane compresses best in a frame of its own, once it outweighs a frame's overhead. */
-#define SMALLEST_FRAME 1024
+constexpr int SMALLEST_FRAME = 1024;
 
 /* zstd needs 4 bytes for a block of 128 KB, so a BLOB that claims to grow more is damaged. */
-#define INFLATION_LIMIT 32768
+constexpr int INFLATION_LIMIT = 32768;
 
 struct Packer {
     GByteArray *plain; /* not compressed yet */
@@ -30,7 +30,7 @@ static uint8_t *extend(GByteArray *bytes, size_t size)
     return bytes->data + end;
 }
 
-Packer *packer_new(void)
+Packer *packer_new()
 {
     Packer *packer = g_new0(Packer, 1);
     packer->plain = g_byte_array_sized_new(SMALLEST_FRAME);
@@ -143,7 +143,7 @@ void unpacker_open(Unpacker *unpacker, GBytes *data)
 {
     *unpacker = (Unpacker){.damaged = true};
     size_t packed_size = 0;
-    const uint8_t *packed = data ? g_bytes_get_data(data, &packed_size) : NULL;
+    const uint8_t *packed = data ? g_bytes_get_data(data, &packed_size) : nullptr;
     if (packed_size < SIZE_BYTES)
         return;
     uint32_t size;
@@ -161,7 +161,7 @@ static const uint8_t *take(Unpacker *unpacker, size_t size)
 {
     unpacker->damaged |= size > unpacker->size - unpacker->position;
     if (unpacker->damaged)
-        return NULL;
+        return nullptr;
     unpacker->position += size;
     return unpacker->buffer + unpacker->position - size;
 }

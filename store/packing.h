@@ -10,7 +10,7 @@
 /* It belongs to one thread. Reusing one saves setting up the compressor. */
 typedef struct Packer Packer;
 
-Packer *packer_new(void);
+Packer *packer_new();
 void packer_free(Packer *packer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Packer, packer_free)
 

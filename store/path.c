@@ -6,7 +6,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#define TEXT_CHUNK 4096
+constexpr int TEXT_CHUNK = 4096;
 
 uint64_t page_hash(const char *page)
 {
@@ -28,7 +28,7 @@ char *path_id_format(PathId id, char text[PATH_ID_TEXT_SIZE])
 bool path_id_parse(const char *text, PathId *id)
 {
     return strlen(text) == PATH_ID_TEXT_SIZE - 1 &&
-           g_ascii_string_to_unsigned(text, 16, 0, G_MAXUINT64, id, NULL);
+           g_ascii_string_to_unsigned(text, 16, 0, G_MAXUINT64, id, nullptr);
 }
 
 PathSet *path_set_new(size_t count)
@@ -57,7 +57,7 @@ char *path_set_pages(const PathSet *set, size_t index)
         path = &set->paths[path->parent];
         g_string_prepend(g_string_prepend_c(pages, ' '), path->page);
     }
-    return g_string_free(pages, FALSE);
+    return g_string_free(pages, false);
 }
 
 History *history_new(PathSet *paths, const DayTotals *days, size_t day_count)
@@ -67,7 +67,7 @@ History *history_new(PathSet *paths, const DayTotals *days, size_t day_count)
                          .day_count = day_count,
                          .days = g_new(Day, day_count + 1),
                          .group_sizes = g_new(uint32_t, day_count + 1),
-                         .counts = g_new0(uint32_t, paths->count * day_count + 1)};
+                         .counts = g_new0(uint32_t, paths->count *day_count + 1)};
     for (size_t i = 0; i < day_count; i++) {
         history->days[i] = days[i].day;
         history->group_sizes[i] = (uint32_t)days[i].sessions;

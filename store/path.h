@@ -9,7 +9,7 @@
 typedef uint64_t PathId;
 
 #define PATH_ROOT ((PathId)0)
-#define PATH_ID_TEXT_SIZE 17
+constexpr int PATH_ID_TEXT_SIZE = 17;
 
 uint64_t page_hash(const char *page);
 

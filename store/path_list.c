@@ -15,12 +15,12 @@ static const char *column_named(const char *name)
     for (size_t i = 0; i < G_N_ELEMENTS(orders); i++)
         if (g_str_equal(orders[i].name, name))
             return orders[i].column;
-    return NULL;
+    return nullptr;
 }
 
 bool path_list_can_sort(const char *name)
 {
-    return column_named(name) != NULL;
+    return column_named(name) != nullptr;
 }
 
 static char *order_of(const PathFilter *filter)
@@ -29,7 +29,7 @@ static char *order_of(const PathFilter *filter)
     if (!filter->sort || (filter->descending && g_str_equal(filter->sort, "sessions")))
         return g_strdup("slot");
     return g_strconcat(column_named(filter->sort), filter->descending ? " DESC" : "", ", slot",
-                       NULL);
+                       nullptr);
 }
 
 /* Only the conditions in use go into the text, so that SQLite can plan for them. */

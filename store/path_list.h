@@ -15,10 +15,10 @@ typedef struct {
 } ListedPath;
 
 typedef struct {
-    const PathId *id;     /* NULL, here and in the next two, admits any */
+    const PathId *id;     /* nullptr, here and in the next two, admits any */
     const PathId *parent; /* PATH_ROOT asks for the one-page paths */
     const char *contains;
-    const char *sort; /* see path_list_can_sort; NULL, and ties, keep the order of the PathSet */
+    const char *sort; /* see path_list_can_sort; nullptr, and ties, keep the order of the PathSet */
     bool descending;
     size_t offset;
     size_t limit;

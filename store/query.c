@@ -6,7 +6,7 @@
 
 struct Query {
     Store *store;
-    sqlite3_stmt *statement; /* NULL when it did not compile */
+    sqlite3_stmt *statement; /* nullptr when it did not compile */
     int bound;
     bool has_row;
     GError *error;
@@ -23,8 +23,8 @@ Query *query_open(Store *store, const char *sql)
     pthread_mutex_lock(&store->turn);
     Query *query = g_new0(Query, 1);
     query->store = store;
-    if (!g_hash_table_steal_extended(store->statements, sql, NULL, (void **)&query->statement))
-        check(query, sqlite3_prepare_v2(store->database, sql, -1, &query->statement, NULL));
+    if (!g_hash_table_steal_extended(store->statements, sql, nullptr, (void **)&query->statement))
+        check(query, sqlite3_prepare_v2(store->database, sql, -1, &query->statement, nullptr));
     return query;
 }
 
@@ -46,9 +46,9 @@ void query_bind_text(Query *query, const char *value)
 void query_bind_blob(Query *query, GBytes *value)
 {
     size_t size = 0;
-    const void *data = value ? g_bytes_get_data(value, &size) : NULL;
+    const void *data = value ? g_bytes_get_data(value, &size) : nullptr;
     if (value && !data)
-        data = ""; /* an empty BLOB is not NULL */
+        data = ""; /* an empty BLOB is not nullptr */
     check(query, sqlite3_bind_blob64(query->statement, ++query->bound, data, size, SQLITE_STATIC));
 }
 
@@ -90,13 +90,13 @@ double query_real(Query *query, int column)
 
 const char *query_text(Query *query, int column)
 {
-    return query->has_row ? (const char *)sqlite3_column_text(query->statement, column) : NULL;
+    return query->has_row ? (const char *)sqlite3_column_text(query->statement, column) : nullptr;
 }
 
 GBytes *query_blob(Query *query, int column)
 {
     if (query_is_null(query, column))
-        return NULL;
+        return nullptr;
     const void *data = sqlite3_column_blob(query->statement, column);
     return g_bytes_new(data, (size_t)sqlite3_column_bytes(query->statement, column));
 }
@@ -135,5 +135,5 @@ GArray *query_finish_array(Query *query, GArray *rows, GError **error)
     if (query_finish(query, error))
         return rows;
     g_array_unref(rows);
-    return NULL;
+    return nullptr;
 }

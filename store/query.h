@@ -11,8 +11,8 @@ typedef struct Query Query;
 /* The statement is compiled once per Store and kept, so `sql` must hold no values. */
 Query *query_open(Store *store, const char *sql);
 
-/* Each binds the next parameter. Text and blobs must last until the step. NULL text, a NULL blob
- * and NaN bind NULL. */
+/* Each binds the next parameter. Text and blobs must last until the step. nullptr text, a nullptr
+ * blob and NaN bind nullptr. */
 void query_bind_int(Query *query, int64_t value);
 void query_bind_real(Query *query, double value);
 void query_bind_text(Query *query, const char *value);
@@ -27,7 +27,8 @@ void query_rewind(Query *query);
 /* Runs a statement that returns no rows, and rewinds it. */
 void query_run(Query *query);
 
-/* Columns count from 0. Text lasts until the next step. NULL reads as 0, NaN, NULL and NULL. */
+/* Columns count from 0. Text lasts until the next step. nullptr reads as 0, NaN, nullptr and
+ * nullptr. */
 int64_t query_int(Query *query, int column);
 double query_real(Query *query, int column);
 const char *query_text(Query *query, int column);
@@ -43,5 +44,5 @@ bool query_finish(Query *query, GError **error);
 /* query_run, then query_finish. */
 bool query_execute(Query *query, GError **error);
 
-/* query_finish for a query that filled `rows`: returns them, or frees them and returns NULL. */
+/* query_finish for a query that filled `rows`: returns them, or frees them and returns nullptr. */
 GArray *query_finish_array(Query *query, GArray *rows, GError **error);

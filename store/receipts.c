@@ -7,7 +7,7 @@ Sender *store_load_sender(Store *store, const char *name, GError **error)
 {
     g_autoptr(Sender) sender = g_new0(Sender, 1);
     if (!store_find_source(store, name, &sender->source, error))
-        return NULL;
+        return nullptr;
     Query *query = query_open(store, "SELECT stream, bodies, header FROM senders WHERE source = ?");
     query_bind_int(query, sender->source);
     if (query_next(query)) {
@@ -15,7 +15,7 @@ Sender *store_load_sender(Store *store, const char *name, GError **error)
         sender->bodies = query_int(query, 1);
         sender->header = g_strdup(query_text(query, 2));
     }
-    return query_finish(query, error) ? g_steal_pointer(&sender) : NULL;
+    return query_finish(query, error) ? g_steal_pointer(&sender) : nullptr;
 }
 
 void sender_free(Sender *sender)

@@ -4,13 +4,13 @@
 #include "store/store.h"
 
 /* For each sender; older ones are dropped. */
-#define RECEIPTS_KEPT 20000
+constexpr int RECEIPTS_KEPT = 20000;
 
 typedef struct {
     int64_t source;
     int64_t stream; /* where its next body goes, or 0 */
     int64_t bodies; /* stored so far */
-    char *header;   /* the W3C header that its next body is read under, or NULL */
+    char *header;   /* the W3C header that its next body is read under, or nullptr */
 } Sender;
 
 /* Adds the source if it is new. */

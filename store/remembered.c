@@ -9,7 +9,7 @@ GHashTable *store_load_settings(Store *store, GError **error)
     while (query_next(query))
         g_hash_table_insert(settings, g_strdup(query_text(query, 0)),
                             g_strdup(query_text(query, 1)));
-    return query_finish(query, error) ? g_steal_pointer(&settings) : NULL;
+    return query_finish(query, error) ? g_steal_pointer(&settings) : nullptr;
 }
 
 bool store_save_settings(Store *store, GHashTable *settings, GError **error)

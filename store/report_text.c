@@ -8,12 +8,12 @@ char *report_text_of(const json_t *report)
 
 json_t *report_text_read(Query *query, GError **error)
 {
-    json_auto_t *rows = json_loads(query_next(query) ? query_text(query, 0) : "[]", 0, NULL);
+    json_auto_t *rows = json_loads(query_next(query) ? query_text(query, 0) : "[]", 0, nullptr);
     if (!query_finish(query, error))
-        return NULL;
+        return nullptr;
     if (!json_is_array(rows)) {
         g_set_error(error, STORE_ERROR, STORE_ERROR_DAMAGED, "a stored report is damaged");
-        return NULL;
+        return nullptr;
     }
     return json_incref(rows);
 }

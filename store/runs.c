@@ -18,7 +18,7 @@ void run_clear(Run *run)
     g_free(run->method);
     g_free(run->period);
     g_free(run->reason);
-    *run = (Run){0};
+    *run = (Run){};
 }
 
 static Run read_run(Query *query)
@@ -114,7 +114,7 @@ bool store_load_run(Store *store, int64_t id, Run *run, GError **error)
         query_open(store, "SELECT id, " RUN_COLUMNS " FROM runs WHERE ? IN (id, " G_STRINGIFY(
                               RUN_LATEST) ")" NEWEST_FIRST " LIMIT 1");
     query_bind_int(query, id);
-    *run = query_next(query) ? read_run(query) : (Run){0};
+    *run = query_next(query) ? read_run(query) : (Run){};
     return query_finish(query, error);
 }
 
@@ -124,7 +124,7 @@ bool store_load_run_as_of(Store *store, const char *settings, Day day, Run *run,
                                      " AND day <= ? AND days > 0 ORDER BY day DESC LIMIT 1");
     query_bind_text(query, settings);
     query_bind_int(query, day);
-    *run = query_next(query) ? read_run(query) : (Run){0};
+    *run = query_next(query) ? read_run(query) : (Run){};
     return query_finish(query, error);
 }
 

@@ -28,7 +28,7 @@ typedef struct {
     double s_avg, s_max;  /* NaN with fewer than two clusters */
     bool quality_sampled; /* the four come from a sample of the members */
     double drift;         /* NaN when it was not compared with an earlier run */
-    char *reason;         /* why it has no cluster, or NULL */
+    char *reason;         /* why it has no cluster, or nullptr */
 
     int64_t started_at; /* seconds since 1970 */
     double load_seconds, cluster_seconds, total_seconds;

@@ -5,13 +5,13 @@
 #include "store/query.h"
 
 static const char version_1[] = {
-#include "schema_1.inc"
-    0};
+#embed "schema_1.sql" suffix(, 0)
+};
 
 /* Step n takes a database from version n to n + 1. A released step never changes. */
 static const char *const steps[] = {version_1};
 
-#define CURRENT_VERSION ((int64_t)G_N_ELEMENTS(steps))
+constexpr int64_t CURRENT_VERSION = G_N_ELEMENTS(steps);
 
 bool schema_check(Store *store, int64_t *version, GError **error)
 {

@@ -58,7 +58,7 @@ Sequences *sequences_decode(GBytes *data, GError **error)
     sequences->sessions = unpacker_column32(&unpacker, sequences->count);
     unpack_steps(&unpacker, sequences);
     if (!unpacker_close(&unpacker, "page sequences", &sequences->text, error))
-        return NULL;
+        return nullptr;
     return g_steal_pointer(&sequences);
 }
 

@@ -36,7 +36,7 @@ typedef struct {
     bool page_view;
 } SessionHit;
 
-#define ROBOT_NAME_SIZE 40
+constexpr int ROBOT_NAME_SIZE = 40;
 
 typedef struct {
     char name[ROBOT_NAME_SIZE]; /* printable ASCII */
@@ -49,7 +49,7 @@ typedef struct {
     uint64_t visitor;  /* keyed: tells visitors apart, and must not decide any order or sample */
     Network network;
     const char *agent;  /* raw bytes; "" when the format logs none */
-    const Robot *robot; /* what the agent declares, or NULL */
+    const Robot *robot; /* what the agent declares, or nullptr */
     bool declared;      /* the agent, bots.agents or bots.networks says that it is a robot */
     bool bot;           /* declared, or it asked for robots.txt, or it has too many page views */
     const SessionHit *hits; /* in time order */

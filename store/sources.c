@@ -2,7 +2,7 @@
 
 #include "store/query.h"
 
-#define RECENT_LINES 1000
+constexpr int RECENT_LINES = 1000;
 
 static void clear_reject_count(void *element)
 {
@@ -32,7 +32,7 @@ void reading_status_free(ReadingStatus *status)
 static char *copy_text(Query *query, int column)
 {
     const char *text = query_text(query, column);
-    return text ? g_utf8_make_valid(text, -1) : NULL;
+    return text ? g_utf8_make_valid(text, -1) : nullptr;
 }
 
 static bool load_line_counts(Store *store, ReadingStatus *status, GError **error)
@@ -103,7 +103,7 @@ ReadingStatus *store_reading_status(Store *store, size_t source_limit, GError **
     g_array_set_clear_func(status->sources, clear_source_status);
     if (!load_line_counts(store, status, error) || !count_sources(store, status, error) ||
         !load_sources(store, source_limit, status, error))
-        return NULL;
+        return nullptr;
     return g_steal_pointer(&status);
 }
 

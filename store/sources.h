@@ -15,7 +15,7 @@
 typedef struct {
     char *name;
     bool followed;        /* by the daemon that ran last */
-    char *format;         /* NULL before the first hit */
+    char *format;         /* nullptr before the first hit */
     int64_t newest_hit;   /* this and the next are seconds since 1970; 0 before the first hit */
     int64_t read_at;      /* when lines were last stored */
     int64_t unread_bytes; /* the lag: how much of the file was still to be read then */
@@ -24,15 +24,15 @@ typedef struct {
     int64_t skipped;
     int64_t recent_lines; /* about the last thousand, or the last commit if that is more */
     int64_t recent_rejected;
-    char *earlier_format; /* NULL unless the format has changed */
+    char *earlier_format; /* nullptr unless the format has changed */
     int64_t format_changed_at;
-    char *problem; /* one sentence, or NULL */
+    char *problem; /* one sentence, or nullptr */
 } SourceStatus;
 
 typedef struct {
     char *reason;
     int64_t lines;
-    char *example; /* masked; may be NULL */
+    char *example; /* masked; may be nullptr */
 } RejectCount;
 
 typedef struct {
@@ -56,8 +56,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ReadingStatus, reading_status_free)
 bool store_find_source(Store *store, const char *name, int64_t *source, GError **error);
 
 typedef struct {
-    const char *format;       /* NULL keeps the last */
-    const char *other_format; /* another that the same lines had; or NULL */
+    const char *format;       /* nullptr keeps the last */
+    const char *other_format; /* another that the same lines had; or nullptr */
     int64_t newest_hit;
     int64_t read_at;
     int64_t unread_bytes;
@@ -71,8 +71,8 @@ bool store_note_progress(Store *store, int64_t source, const SourceProgress *pro
 bool store_count_lines(Store *store, int64_t stream, const char *outcome, int64_t lines,
                        const char *example, GError **error);
 
-/* Marks a source as followed, with its current problem or NULL. */
+/* Marks a source as followed, with its current problem or nullptr. */
 bool store_follow_source(Store *store, const char *name, const char *problem, GError **error);
 
-/* Takes that mark from one source, or with NULL from all. One that gave no line is dropped. */
+/* Takes that mark from one source, or with nullptr from all. One that gave no line is dropped. */
 bool store_unfollow_source(Store *store, const char *name, GError **error);

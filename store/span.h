@@ -1,7 +1,6 @@
 /* Bytes borrowed from a buffer that someone else owns. Not NUL-terminated. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
 

@@ -12,11 +12,11 @@
 #include "store/connection.h"
 #include "store/query.h"
 
-#define HOLDER_SIZE 512
+constexpr int HOLDER_SIZE = 512;
 
 /* New hits leave this much of the disk free, or a twentieth of a small one. */
-#define RESERVE_BYTES (64u << 20)
-#define RESERVE_PARTS 20
+constexpr unsigned RESERVE_BYTES = 64 << 20;
+constexpr int RESERVE_PARTS = 20;
 
 /* The first two only act on a new file, and must come before its first table. */
 #define WRITER_SETUP                                                                               \
@@ -56,7 +56,7 @@ bool connection_fail(Store *store, GError **error)
 bool connection_run(Store *store, const char *sql, GError **error)
 {
     pthread_mutex_lock(&store->turn);
-    bool ok = sqlite3_exec(store->database, sql, NULL, NULL, NULL) == SQLITE_OK ||
+    bool ok = sqlite3_exec(store->database, sql, nullptr, nullptr, nullptr) == SQLITE_OK ||
               connection_fail(store, error);
     pthread_mutex_unlock(&store->turn);
     return ok;
@@ -79,7 +79,7 @@ static Store *store_new(const char *path)
     Store *store = g_new0(Store, 1);
     store->path = g_strdup(path);
     store->lock_file = -1;
-    store->statements = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, finalize_statement);
+    store->statements = g_hash_table_new_full(g_str_hash, g_str_equal, nullptr, finalize_statement);
     pthread_mutexattr_t recursive;
     pthread_mutexattr_init(&recursive);
     pthread_mutexattr_settype(&recursive, PTHREAD_MUTEX_RECURSIVE);
@@ -148,8 +148,8 @@ static bool create_if_missing(const char *path, GError **error)
 static bool take_lock(Store *store, GError **error)
 {
     /* Every name of the database must lead to one lock. */
-    g_autofree char *real_path = realpath(store->path, NULL);
-    g_autofree char *path = g_strconcat(real_path ? real_path : store->path, ".lock", NULL);
+    g_autofree char *real_path = realpath(store->path, nullptr);
+    g_autofree char *path = g_strconcat(real_path ? real_path : store->path, ".lock", nullptr);
     if (create_like(path, store->path))
         store->lock_file = open(path, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
     if (store->lock_file < 0)
@@ -178,20 +178,20 @@ void store_describe_writer(Store *store, const char *holder, const char *advice)
 static bool is_sealed(const char *path)
 {
     g_autofree char *folder = g_path_get_dirname(path);
-    g_autofree char *log = g_strconcat(path, "-wal", NULL);
+    g_autofree char *log = g_strconcat(path, "-wal", nullptr);
     return access(folder, W_OK) != 0 && access(log, F_OK) != 0;
 }
 
 static bool connect(Store *store, int flags, GError **error)
 {
-    g_autofree char *path = realpath(store->path, NULL);
+    g_autofree char *path = realpath(store->path, nullptr);
     if (!path)
         return fail_with_errno("open the database", store->path, error);
     g_autofree char *escaped = g_uri_escape_string(path, "/", false);
     bool sealed = flags == SQLITE_OPEN_READONLY && is_sealed(path);
-    g_autofree char *uri = g_strconcat("file://", escaped, sealed ? "?immutable=1" : "", NULL);
+    g_autofree char *uri = g_strconcat("file://", escaped, sealed ? "?immutable=1" : "", nullptr);
     if (sqlite3_open_v2(uri, &store->database, flags | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX,
-                        NULL) != SQLITE_OK)
+                        nullptr) != SQLITE_OK)
         return connection_fail(store, error);
     sqlite3_busy_timeout(store->database, BUSY_TIMEOUT_MS);
     return true;
@@ -200,7 +200,7 @@ static bool connect(Store *store, int flags, GError **error)
 static bool load_key(Store *store, GError **error)
 {
     Query *query = query_open(store, "SELECT visitor_key FROM identity");
-    g_autoptr(GBytes) key = query_next(query) ? query_blob(query, 0) : NULL;
+    g_autoptr(GBytes) key = query_next(query) ? query_blob(query, 0) : nullptr;
     if (!query_finish(query, error))
         return false;
     if (!key || g_bytes_get_size(key) != sizeof store->key) {
@@ -208,17 +208,17 @@ static bool load_key(Store *store, GError **error)
                     "%s has lost its key; restore it from a backup", store->path);
         return false;
     }
-    memcpy(&store->key, g_bytes_get_data(key, NULL), sizeof store->key);
+    memcpy(&store->key, g_bytes_get_data(key, nullptr), sizeof store->key);
     return true;
 }
 
 /* Closing a file that is refused must not move its write-ahead log into it. */
 static bool accept_file(Store *store, int64_t *version, GError **error)
 {
-    sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true, NULL);
+    sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true, nullptr);
     if (!schema_check(store, version, error) || !inspect_pages(store, error))
         return false;
-    sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false, NULL);
+    sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false, nullptr);
     return true;
 }
 
@@ -229,13 +229,13 @@ Store *store_open_writer(const char *path, const char *holder, bool create, GErr
     g_autoptr(Store) store = store_new(path);
     if ((create && !create_if_missing(path, error)) || !check_exists(path, error) ||
         !inspect_header(store, error) || !take_lock(store, error))
-        return NULL;
+        return nullptr;
     store_describe_writer(store, holder, "try again when it has ended");
     int64_t version;
     if (!connect(store, SQLITE_OPEN_READWRITE, error) || !accept_file(store, &version, error) ||
         !connection_run(store, WRITER_SETUP, error) || !schema_upgrade(store, version, error) ||
         !load_key(store, error))
-        return NULL;
+        return nullptr;
     checkpoint_after_commits(store);
     return g_steal_pointer(&store);
 }
@@ -246,7 +246,7 @@ Store *store_open_reader(const char *path, GError **error)
     int64_t version;
     if (!check_exists(path, error) || !connect(store, SQLITE_OPEN_READONLY, error) ||
         !schema_check(store, &version, error) || !load_key(store, error))
-        return NULL;
+        return nullptr;
     return g_steal_pointer(&store);
 }
 
@@ -277,12 +277,12 @@ bool connection_check_room(Store *store, GError **error)
 
 static void roll_back(Store *store)
 {
-    bool is_full = !connection_check_room(store, NULL);
+    bool is_full = !connection_check_room(store, nullptr);
     if (!sqlite3_get_autocommit(store->database))
-        connection_run(store, "ROLLBACK", NULL);
+        connection_run(store, "ROLLBACK", nullptr);
     /* The write-ahead log may itself be what fills the disk. */
     if (is_full)
-        connection_run(store, "PRAGMA wal_checkpoint(TRUNCATE)", NULL);
+        connection_run(store, "PRAGMA wal_checkpoint(TRUNCATE)", nullptr);
 }
 
 bool store_write(Store *store, StoreDurability durability, StoreChange *change, void *context,
@@ -302,7 +302,7 @@ bool store_write(Store *store, StoreDurability durability, StoreChange *change, 
 bool store_sync(Store *store, GError **error)
 {
     pthread_mutex_lock(&store->turn);
-    sqlite3_file *log = NULL;
+    sqlite3_file *log = nullptr;
     sqlite3_file_control(store->database, "main", SQLITE_FCNTL_JOURNAL_POINTER, &log);
     bool ok = !log || !log->pMethods ||
               log->pMethods->xSync(log, SQLITE_SYNC_NORMAL) == SQLITE_OK ||
@@ -325,11 +325,11 @@ bool store_begin_snapshot(Store *store, GError **error)
 
 void store_end_snapshot(Store *store)
 {
-    query_execute(query_open(store, "ROLLBACK"), NULL);
+    query_execute(query_open(store, "ROLLBACK"), nullptr);
 }
 
 int64_t store_data_version(Store *store)
 {
     int64_t version;
-    return connection_ask(store, "PRAGMA data_version", &version, NULL) ? version : -1;
+    return connection_ask(store, "PRAGMA data_version", &version, nullptr) ? version : -1;
 }

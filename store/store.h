@@ -3,12 +3,11 @@
 #pragma once
 
 #include <glib.h>
-#include <stdbool.h>
 
 #include "store/block.h"
 
 #define STORE_ERROR (store_error_quark())
-GQuark store_error_quark(void);
+GQuark store_error_quark();
 
 typedef enum {
     STORE_ERROR_FAILED,

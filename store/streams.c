@@ -36,7 +36,7 @@ GArray *store_load_bookmarks(Store *store, uint64_t prefix_hash, GError **error)
         Bookmark bookmark = read_bookmark(query);
         g_array_append_val(bookmarks, bookmark);
     }
-    return query_finish(query, error) ? g_steal_pointer(&bookmarks) : NULL;
+    return query_finish(query, error) ? g_steal_pointer(&bookmarks) : nullptr;
 }
 
 static char *load_text(Store *store, const char *sql, int64_t bookmark, GError **error)
@@ -44,7 +44,7 @@ static char *load_text(Store *store, const char *sql, int64_t bookmark, GError *
     Query *query = query_open(store, sql);
     query_bind_int(query, bookmark);
     g_autofree char *text = g_strdup(query_next(query) ? query_text(query, 0) : "");
-    return query_finish(query, error) ? g_steal_pointer(&text) : NULL;
+    return query_finish(query, error) ? g_steal_pointer(&text) : nullptr;
 }
 
 char *store_bookmark_settings(Store *store, int64_t bookmark, GError **error)
@@ -61,7 +61,7 @@ static bool load_stream(Store *store, const char *sql, int64_t key, Stream *stre
 {
     Query *query = query_open(store, sql);
     query_bind_int(query, key);
-    *stream = (Stream){0};
+    *stream = (Stream){};
     if (query_next(query))
         *stream = (Stream){query_int(query, 0), query_int(query, 1), query_int(query, 2)};
     return query_finish(query, error);
@@ -140,7 +140,7 @@ bool store_drop_last_hit(Store *store, int64_t stream, GError **error)
                                      " (SELECT max(id) FROM blocks WHERE stream = ?)"
                                      " RETURNING data");
     query_bind_int(query, stream);
-    g_autoptr(GBytes) data = NULL;
+    g_autoptr(GBytes) data = nullptr;
     while (query_next(query))
         data = query_blob(query, 0);
     if (!query_finish(query, error))

@@ -7,7 +7,7 @@ static void screened_day_clear(void *item)
     g_bytes_unref(((ScreenedDay *)item)->automated);
 }
 
-GArray *screened_days_new(void)
+GArray *screened_days_new()
 {
     GArray *days = g_array_new(false, false, sizeof(ScreenedDay));
     g_array_set_clear_func(days, screened_day_clear);
@@ -23,7 +23,7 @@ const ScreenedDay *screened_days_find(const GArray *days, Day day)
 {
     guint index;
     if (!g_array_binary_search((GArray *)days, &(ScreenedDay){.day = day}, oldest_first, &index))
-        return NULL;
+        return nullptr;
     return &g_array_index(days, ScreenedDay, index);
 }
 

@@ -8,13 +8,14 @@
 
 typedef struct {
     Day day;
-    GBytes *automated; /* the encoded Sequences of the part of G that it took for robots, or NULL */
+    GBytes
+        *automated; /* the encoded Sequences of the part of G that it took for robots, or nullptr */
 } ScreenedDay;
 
 /* An empty array of ScreenedDays, which frees what they hold. */
-GArray *screened_days_new(void);
+GArray *screened_days_new();
 
-/* NULL when the day is not among them. They must be in order. */
+/* nullptr when the day is not among them. They must be in order. */
 const ScreenedDay *screened_days_find(const GArray *days, Day day);
 void screened_days_sort(GArray *days);
 

@@ -37,5 +37,5 @@ bool store_read_tallies(Store *store, const char *name, size_t width, Day first,
         Reading reading = {(Day)query_int(query, 0), visit, context};
         ok = tally_decode(data, width, visit_row, &reading, error);
     }
-    return query_finish(query, ok ? error : NULL) && ok;
+    return query_finish(query, ok ? error : nullptr) && ok;
 }

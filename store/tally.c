@@ -9,7 +9,7 @@ Tally *tally_new(size_t width)
     Tally *tally = g_new(Tally, 1);
     dictionary_init(&tally->keys);
     tally->width = width;
-    tally->cells = g_array_new(FALSE, TRUE, sizeof(uint64_t));
+    tally->cells = g_array_new(false, true, sizeof(uint64_t));
     return tally;
 }
 
@@ -93,7 +93,7 @@ bool tally_decode(GBytes *data, size_t width, TallyVisitor *visit, void *context
         unpacker.damaged = true;
     size_t rows = unpacker_count(&unpacker);
     g_autofree Span *keys = unpacker_texts(&unpacker, rows);
-    g_autofree uint64_t *cells = g_new(uint64_t, rows * width);
+    g_autofree uint64_t *cells = g_new(uint64_t, rows *width);
     for (size_t i = 0; i < width; i++) {
         g_autofree uint64_t *column = unpacker_column64(&unpacker, rows);
         for (size_t row = 0; row < rows; row++)
@@ -101,5 +101,5 @@ bool tally_decode(GBytes *data, size_t width, TallyVisitor *visit, void *context
     }
     for (size_t row = 0; row < rows && !unpacker.damaged; row++)
         visit(keys[row], cells + row * width, context);
-    return unpacker_close(&unpacker, "daily counts", NULL, error);
+    return unpacker_close(&unpacker, "daily counts", nullptr, error);
 }

@@ -10,7 +10,7 @@ static void track_clear(void *track)
     g_free(((Track *)track)->label);
 }
 
-GArray *tracks_new(void)
+GArray *tracks_new()
 {
     GArray *tracks = g_array_new(false, false, sizeof(Track));
     g_array_set_clear_func(tracks, track_clear);
@@ -101,17 +101,17 @@ static bool find_paths(GBytes *data, const PathSet *paths, bool *found, GError *
     for (size_t i = 0; i < paths->count && count > 0; i++)
         found[i] = bsearch(&(uint32_t){(uint32_t)paths->paths[i].id}, halves, count, sizeof *halves,
                            rising);
-    return unpacker_close(&unpacker, "runs", NULL, error);
+    return unpacker_close(&unpacker, "runs", nullptr, error);
 }
 
 bool *store_load_was_tracked(Store *store, int64_t run, const PathSet *paths, GError **error)
 {
     Query *query = query_open(store, "SELECT data FROM run_paths WHERE run = ?");
     query_bind_int(query, run);
-    g_autoptr(GBytes) data = query_next(query) ? query_blob(query, 0) : NULL;
+    g_autoptr(GBytes) data = query_next(query) ? query_blob(query, 0) : nullptr;
     g_autofree bool *found = g_new0(bool, paths->count + 1);
     if (!query_finish(query, error) || (data && !find_paths(data, paths, found, error)))
-        return NULL;
+        return nullptr;
     return g_steal_pointer(&found);
 }
 

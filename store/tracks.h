@@ -27,7 +27,7 @@ typedef struct {
 } Track;
 
 /* An empty array of Tracks, which frees what they hold. */
-GArray *tracks_new(void);
+GArray *tracks_new();
 
 /* A run's Tracks, in the order in which they were saved. */
 GArray *store_load_tracks(Store *store, int64_t run, GError **error);

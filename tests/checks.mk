@@ -33,7 +33,7 @@ LINTED := $(patsubst %.c,$(BUILD)/lint/%.o,$(SOURCES) $(TEST_SOURCES))
 lint: lint-format lint-python lint-web $(LINTED)
 
 lint-format:
-	@clang-format --dry-run -Werror $(SOURCES) $(TEST_SOURCES) $(HEADERS)
+	@clang-format-22 --dry-run -Werror $(SOURCES) $(TEST_SOURCES) $(HEADERS)
 
 lint-python:
 	@$(PYTHON) -m flake8 tests
@@ -51,13 +51,13 @@ lint-web:
 $(BUILD)/lint/%.o: %.c .clang-tidy | libraries $(SCHEMAS)
 	@mkdir -p $(@D)
 	@echo "lint $<"
-	@clang-tidy --quiet $< -- $(ALL_CPPFLAGS) $(LANGUAGE_FLAGS) -fno-caret-diagnostics
+	@clang-tidy-22 --quiet $< -- $(ALL_CPPFLAGS) $(LANGUAGE_FLAGS) -fno-caret-diagnostics
 	@$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -Werror -g0 -MMD -MP -c -o $@ $<
 
 SECONDS := 60
 FUZZ_NAMES := $(or $(ONLY),$(patsubst tests/fuzz/%_fuzz.c,%,$(wildcard tests/fuzz/*_fuzz.c)))
 FUZZERS := $(FUZZ_NAMES:%=build/fuzz/tests/fuzz/%_fuzz)
-FUZZ_CC ?= clang
+FUZZ_CC ?= clang-22
 
 $(BUILD)/tests/fuzz/%_fuzz: $(BUILD)/objects/tests/fuzz/%_fuzz.o $(BUILD)/objects/tests/fuzz/fuzz.o \
 		$(ARCHIVE)
@@ -66,7 +66,7 @@ $(BUILD)/tests/fuzz/%_fuzz: $(BUILD)/objects/tests/fuzz/%_fuzz.o $(BUILD)/object
 
 fuzz: $(BUILD)/cleopatra
 	@ls "$$($(FUZZ_CC) -print-runtime-dir)"/libclang_rt.fuzzer* >/dev/null 2>&1 || \
-		{ echo "libFuzzer is missing; 'apt-get install clang libclang-rt-dev' adds it." >&2; exit 1; }
+		{ echo "libFuzzer is missing; 'apt-get install clang-22 libclang-rt-22-dev' adds it." >&2; exit 1; }
 	@$(MAKE) --silent VARIANT=fuzz CC="$(FUZZ_CC)" $(FUZZERS)
 	@PYTHONPATH=tests/tools $(PYTHON) tests/fuzz/run.py $< $(SECONDS) $(FUZZERS)
 

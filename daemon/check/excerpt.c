@@ -11,7 +11,7 @@ void excerpt_free(Excerpt *excerpt)
 {
     if (!excerpt)
         return;
-    g_string_free(excerpt->text, TRUE);
+    g_string_free(excerpt->text, true);
     g_clear_error(&excerpt->damage);
     g_free(excerpt);
 }
@@ -44,9 +44,9 @@ static Excerpt *read_descriptor(int descriptor, GError **error)
 {
     g_autoptr(Content) content = content_open(descriptor, error);
     if (!content)
-        return NULL;
+        return nullptr;
     g_autoptr(Excerpt) excerpt = g_new0(Excerpt, 1);
-    GString *text = excerpt->text = g_string_new(NULL);
+    GString *text = excerpt->text = g_string_new(nullptr);
     const size_t limit = 2 * (size_t)EXCERPT_PART;
     append_part(text, content->input, 0, limit + 1);
     excerpt->is_whole = text->len <= limit;
@@ -74,7 +74,7 @@ Excerpt *excerpt_read(const char *path, GError **error)
     if (descriptor < 0) {
         g_set_error(error, INPUT_ERROR, INPUT_ERROR_UNREADABLE, "cannot be opened: %s",
                     input_explain(errno));
-        return NULL;
+        return nullptr;
     }
     Excerpt *excerpt = read_descriptor(descriptor, error);
     close(descriptor);
@@ -84,7 +84,7 @@ Excerpt *excerpt_read(const char *path, GError **error)
 void excerpt_parse(const Excerpt *excerpt, const ParseOptions *options, EntryVisitor *visit,
                    void *context)
 {
-    const VisitorKey no_key = {0};
+    const VisitorKey no_key = {};
     g_autoptr(BatchParser) parser = batch_parser_new(options, &no_key);
     for (const char *at = excerpt->text->str, *end = at + excerpt->text->len; at < end;) {
         const char *newline = memchr(at, '\n', (size_t)(end - at));

@@ -5,13 +5,13 @@
 #include "daemon/ingest/options.h"
 
 /* The size of the start of a log, and of its end, that are taken. */
-#define EXCERPT_PART (4u << 20)
+constexpr unsigned EXCERPT_PART = 4 << 20;
 
 typedef struct {
     GString *text; /* whole lines */
     bool is_whole;
     bool has_end;   /* it is not whole, and the log's end follows its start */
-    GError *damage; /* why the text ends early; or NULL */
+    GError *damage; /* why the text ends early; or nullptr */
 } Excerpt;
 
 /* "-" is standard input. An error is a clause that follows the file's name. */

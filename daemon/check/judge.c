@@ -18,7 +18,7 @@ Judge *judge_new(const HistoryOptions *options)
     dictionary_init(&judge->agents);
     dictionary_init(&judge->visitors);
     judge->robots = g_array_new(false, false, sizeof(Robot));
-    judge->page = g_string_new(NULL);
+    judge->page = g_string_new(nullptr);
     return judge;
 }
 
@@ -27,7 +27,7 @@ void judge_free(Judge *judge)
     dictionary_destroy(&judge->agents);
     dictionary_destroy(&judge->visitors);
     g_array_unref(judge->robots);
-    g_string_free(judge->page, TRUE);
+    g_string_free(judge->page, true);
     g_free(judge);
 }
 
@@ -37,7 +37,7 @@ static uint32_t intern_agent(Judge *judge, Span text)
     if (agent == judge->robots->len) {
         Robot robot;
         if (!robots_identify(judge->agents.entries[agent].data, &robot))
-            robot = (Robot){0};
+            robot = (Robot){};
         g_array_append_val(judge->robots, robot);
     }
     return agent;
@@ -56,7 +56,7 @@ Verdict judge_hit(Judge *judge, const Hit *hit)
         .page = judge->page->str,
         .kind = request.kind,
         .network = address_parse(hit->client, &address) ? address_network(&address) : 0,
-        .robot = robot->kind ? robot : NULL,
+        .robot = robot->kind ? robot : nullptr,
         .is_visit = !robot->kind && request_is_page_view(&request, hit->status),
     };
     if (verdict.is_visit)

@@ -10,7 +10,7 @@ typedef struct {
     const char *page; /* lasts until the next call */
     RequestKind kind;
     Network network;
-    const Robot *robot; /* what the agent declares, or NULL; lasts until the next call */
+    const Robot *robot; /* what the agent declares, or nullptr; lasts until the next call */
     bool is_visit;      /* a page view, and not by such a robot */
     uint32_t visitor;   /* they count from 0, in the order of their first such page view */
 } Verdict;

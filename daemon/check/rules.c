@@ -6,19 +6,19 @@
 #include "daemon/history/pages.h"
 
 /* A rule is worth having when it concerns this many page views, and this share of all. */
-#define ENOUGH_VIEWS 30
-#define ENOUGH_SHARE 0.02
+constexpr int ENOUGH_VIEWS = 30;
+constexpr double ENOUGH_SHARE = 0.02;
 
-#define LONGEST_BEAT_SECONDS 3600
-#define STEADY_BEATS 3 /* that make a visitor one who polls */
+constexpr int LONGEST_BEAT_SECONDS = 3600;
+constexpr int STEADY_BEATS = 3; /* that make a visitor one who polls */
 
-#define ENOUGH_IDS 30
-#define MOST_VIEWS_PER_ID 5
+constexpr int ENOUGH_IDS = 30;
+constexpr int MOST_VIEWS_PER_ID = 5;
 #define SHORTEST_TOKEN 8
 
-#define QUERY_PAGE_SHARE 0.1
-#define ENOUGH_VALUES 4
-#define TRIED_PARAMETERS 32
+constexpr double QUERY_PAGE_SHARE = 0.1;
+constexpr int ENOUGH_VALUES = 4;
+constexpr int TRIED_PARAMETERS = 32;
 
 #define DIGITS "0123456789"
 #define ALPHANUMERIC G_CSET_a_2_z G_CSET_A_2_Z DIGITS
@@ -48,11 +48,10 @@ static void views_clear(Views *views)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Views, views_clear)
 
-static void add_view(const Entry *entry, Span line G_GNUC_UNUSED, void *context)
+static void add_view(const Entry *entry, [[maybe_unused]] Span line, void *context)
 {
     Views *views = context;
-    Verdict verdict =
-        entry->kind == ENTRY_HIT ? judge_hit(views->judge, &entry->hit) : (Verdict){0};
+    Verdict verdict = entry->kind == ENTRY_HIT ? judge_hit(views->judge, &entry->hit) : (Verdict){};
     if (!verdict.is_visit)
         return;
     uint64_t *row = tally_row(views->pages, span_of(page_path(verdict.page)));
@@ -78,7 +77,7 @@ static Views read_views(const Excerpt *excerpt, const ParseOptions *parse,
     Views views = {judge, tally_new(1), g_array_new(false, false, sizeof(View))};
     excerpt_parse(excerpt, parse, add_view, &views);
     g_array_sort(views.views, compare_views);
-    views.judge = NULL;
+    views.judge = nullptr;
     return views;
 }
 
@@ -130,22 +129,22 @@ void rules_for_polling(const Excerpt *excerpt, const ParseOptions *parse,
     }
 }
 
-/* The expression for the id that a segment is, apart from a file name extension; or NULL. */
+/* The expression for the id that a segment is, apart from a file name extension; or nullptr. */
 static const char *id_pattern(const char *segment, size_t stem)
 {
     if (stem > 0 && strspn(segment, DIGITS) == stem)
         return "[0-9]+";
     bool is_token = stem >= SHORTEST_TOKEN && strspn(segment, ALPHANUMERIC) == stem &&
                     strcspn(segment, DIGITS) < stem;
-    return is_token ? "(?=[^/.]*[0-9])[A-Za-z0-9]{" G_STRINGIFY(SHORTEST_TOKEN) ",}" : NULL;
+    return is_token ? "(?=[^/.]*[0-9])[A-Za-z0-9]{" G_STRINGIFY(SHORTEST_TOKEN) ",}" : nullptr;
 }
 
-/* The rule that would give the page's ids one name, or NULL when it has none. */
+/* The rule that would give the page's ids one name, or nullptr when it has none. */
 static char *id_rule(const char *page)
 {
     g_auto(GStrv) segments = g_strsplit(page + 1, "/", 0);
     g_autoptr(GString) pattern = g_string_new("^");
-    g_autoptr(GString) name = g_string_new(NULL);
+    g_autoptr(GString) name = g_string_new(nullptr);
     for (char **segment = segments; *segment; segment++) {
         size_t stem = strcspn(*segment, ".");
         const char *id = id_pattern(*segment, stem);
@@ -154,7 +153,8 @@ static char *id_rule(const char *page)
         g_string_append_printf(pattern, "/%s%s", id ? id : "", escaped);
         g_string_append_printf(name, "/%s%s", id ? ":id" : "", rest);
     }
-    return strchr(pattern->str, '[') ? g_strconcat(pattern->str, "$ ", name->str, NULL) : NULL;
+    return strchr(pattern->str, '[') ? g_strconcat(pattern->str, "$ ", name->str, nullptr)
+                                     : nullptr;
 }
 
 enum {
@@ -171,7 +171,7 @@ void rules_for_ids(const Excerpt *excerpt, const ParseOptions *parse, const Hist
     g_autoptr(Tally) groups = tally_new(GROUP_WIDTH);
     for (size_t i = 0; i < views.pages->keys.count; i++) {
         const char *page = views.pages->keys.entries[i].data;
-        g_autofree char *rule = *page && is_plain(page) ? id_rule(page) : NULL;
+        g_autofree char *rule = *page && is_plain(page) ? id_rule(page) : nullptr;
         if (!rule)
             continue;
         uint64_t *group = tally_row(groups, span_of(rule));
@@ -201,11 +201,11 @@ static char **guess_parameters(const GString *text)
         if (start < sign)
             ++*tally_row(words, (Span){start, (size_t)(sign - start)});
     }
-    g_autoptr(GRegex) unfit = g_regex_new(UNFIT_PARAMETER, G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GRegex) unfit = g_regex_new(UNFIT_PARAMETER, G_REGEX_CASELESS, 0, nullptr);
     g_autofree uint32_t *order = tally_rank(words, 0);
     char **names = g_new0(char *, TRIED_PARAMETERS + 1);
     for (size_t i = 0, count = 0; i < words->keys.count && count < TRIED_PARAMETERS; i++)
-        if (!g_regex_match(unfit, words->keys.entries[order[i]].data, 0, NULL))
+        if (!g_regex_match(unfit, words->keys.entries[order[i]].data, 0, nullptr))
             names[count++] = g_strdup(words->keys.entries[order[i]].data);
     return names;
 }

@@ -8,8 +8,8 @@
 #include "daemon/history/crowd.h"
 #include "daemon/ingest/mask.h"
 
-#define SHOWN_HITS 4
-#define SHOWN_WIDTH 120
+constexpr int SHOWN_HITS = 4;
+constexpr int SHOWN_WIDTH = 120;
 
 /* Any zone would do that is not this machine's. */
 #define FAR_ZONE "+13:37"
@@ -69,7 +69,7 @@ static void show_hit(Survey *survey, const Hit *hit, const Verdict *verdict)
                            verdict->network ? network_format(verdict->network, network)
                                             : "a client without an address",
                            hit->status);
-    g_ptr_array_add(survey->shown, g_string_free(line, FALSE));
+    g_ptr_array_add(survey->shown, g_string_free(line, false));
     show_field(survey, "method", hit->method);
     show_field(survey, kind_names[verdict->kind], span_of(verdict->page));
     show_field(survey, "referrer", hit->referrer);
@@ -80,7 +80,7 @@ static void show_hit(Survey *survey, const Hit *hit, const Verdict *verdict)
 
 static void take_hit(Survey *survey, const Entry *entry)
 {
-    g_autofree char *format = g_strjoin(" inside ", entry->format, entry->wrapper, NULL);
+    g_autofree char *format = g_strjoin(" inside ", entry->format, entry->wrapper, nullptr);
     ++*tally_row(survey->formats, span_of(format));
     survey->without_agent += entry->hit.agent.length == 0;
     survey->sum_of_times += (uint64_t)entry->hit.time;
@@ -136,7 +136,7 @@ static void print_rejects(const Survey *survey)
                    "LogFormat text of the server's config");
 }
 
-static void add_time(const Entry *entry, Span line G_GNUC_UNUSED, void *sum)
+static void add_time(const Entry *entry, [[maybe_unused]] Span line, void *sum)
 {
     if (entry->kind == ENTRY_HIT)
         *(uint64_t *)sum += (uint64_t)entry->hit.time;

@@ -27,25 +27,25 @@ static bool parse_number(const char *text, double *number)
     return rest[strspn(rest, " \t")] == '\0';
 }
 
-/* NULL, or what is wrong with the text. */
+/* nullptr, or what is wrong with the text. */
 static const char *parse_value(const ArffAttribute *attribute, const char *text, double *value)
 {
     if (attribute->values) {
         gpointer index;
-        if (!g_hash_table_lookup_extended(attribute->indexes, text, NULL, &index))
+        if (!g_hash_table_lookup_extended(attribute->indexes, text, nullptr, &index))
             return "is not one of the declared values";
         *value = GPOINTER_TO_UINT(index);
-        return NULL;
+        return nullptr;
     }
     if (attribute->date_pattern)
         return arff_date_parse(attribute->date_pattern, text, value)
-                   ? NULL
+                   ? nullptr
                    : "cannot be read with the date pattern";
     if (!parse_number(text, value))
         return "is not a number, as needed for a value";
     return fabs(*value) > ARFF_MAX_NUMBER
                ? "is beyond " G_STRINGIFY(ARFF_MAX_NUMBER) ", the limit for a value"
-               : NULL;
+               : nullptr;
 }
 
 static bool read_value(Rows *rows, size_t index, GError **error)
@@ -84,7 +84,8 @@ static bool read_sparse_row(Rows *rows, GError **error)
     if (!arff_scan(scanner, error))
         return false;
     for (guint64 lowest = 0, index; scanner->kind != TOKEN_CLOSE; lowest = index + 1) {
-        if (!g_ascii_string_to_unsigned(scanner->text->str, 10, 0, rows->width - 1, &index, NULL)) {
+        if (!g_ascii_string_to_unsigned(scanner->text->str, 10, 0, rows->width - 1, &index,
+                                        nullptr)) {
             g_autofree char *what = g_strdup_printf("} or an index up to %zu", rows->width - 1);
             return arff_expected(scanner, what, error);
         }
@@ -170,11 +171,11 @@ static bool read_data(ArffScanner *scanner, const GPtrArray *header, Arff *arff,
 
 Arff *arff_parse(const char *text, size_t length, GError **error)
 {
-    g_autoptr(GString) token = g_string_new(NULL);
+    g_autoptr(GString) token = g_string_new(nullptr);
     ArffScanner scanner = {.next = text, .end = text + length, .line = 1, .text = token};
     if (memchr(text, '\0', MIN(length, 4))) {
         arff_refuse(&scanner, error, "the file is UTF-16 or not text; save it as UTF-8");
-        return NULL;
+        return nullptr;
     }
     size_t mark = strlen(BYTE_ORDER_MARK);
     if (length >= mark && memcmp(text, BYTE_ORDER_MARK, mark) == 0)
@@ -182,7 +183,7 @@ Arff *arff_parse(const char *text, size_t length, GError **error)
 
     g_autoptr(Arff) arff = g_new0(Arff, 1);
     g_autoptr(GPtrArray) header = arff_header_read(&scanner, &arff->relation, error);
-    return header && read_data(&scanner, header, arff, error) ? g_steal_pointer(&arff) : NULL;
+    return header && read_data(&scanner, header, arff, error) ? g_steal_pointer(&arff) : nullptr;
 }
 
 void arff_free(Arff *arff)

@@ -3,19 +3,20 @@
 
 #include "daemon/classify/dataset.h"
 
-#define ARFF_MAX_CLASSES 256
-#define ARFF_MAX_ATTRIBUTES 100000
-#define ARFF_MAX_PAIRS 5000000  /* declared values times classes */
-#define ARFF_MAX_CELLS 50000000 /* rows times (attributes + classes), however sparse the file */
-#define ARFF_MAX_NUMBER 1e100   /* so that sums of squares stay finite */
+constexpr int ARFF_MAX_CLASSES = 256;
+constexpr int ARFF_MAX_ATTRIBUTES = 100000;
+constexpr int ARFF_MAX_PAIRS = 5000000; /* declared values times classes */
+constexpr int ARFF_MAX_CELLS =
+    50000000;                 /* rows times (attributes + classes), however sparse the file */
+#define ARFF_MAX_NUMBER 1e100 /* so that sums of squares stay finite */
 
 /* Messages begin with the line: "line 12: ...". */
 #define ARFF_ERROR (arff_error_quark())
-GQuark arff_error_quark(void);
+GQuark arff_error_quark();
 
 typedef struct {
     char *relation;
-    char **classes;    /* valid UTF-8; ends with NULL */
+    char **classes;    /* valid UTF-8; ends with nullptr */
     Dataset *data;     /* each row is a group of its own */
     size_t unlabelled; /* rows left out because their class is missing */
 } Arff;

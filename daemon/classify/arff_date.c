@@ -22,17 +22,17 @@ static const struct {
     {'z', 1, 9, "%z"}, {'Z', 1, 9, "%z"}, {'X', 1, 3, "%z"},
 };
 
-/* Returns the rest of the text, or NULL. */
+/* Returns the rest of the text, or nullptr. */
 static const char *read_field(char letter, size_t run, const char *text, Moment *moment)
 {
     if (letter == 'S' && g_ascii_isdigit(*text)) {
         char *rest;
         moment->milliseconds = strtol(text, &rest, 10);
-        return moment->milliseconds < 1000 ? rest : NULL;
+        return moment->milliseconds < 1000 ? rest : nullptr;
     }
     if (letter == 'a') {
         moment->afternoon = g_ascii_strncasecmp(text, "PM", 2) == 0;
-        return moment->afternoon || g_ascii_strncasecmp(text, "AM", 2) == 0 ? text + 2 : NULL;
+        return moment->afternoon || g_ascii_strncasecmp(text, "AM", 2) == 0 ? text + 2 : nullptr;
     }
     if (strchr("zZ", letter) && (g_str_has_prefix(text, "UTC") || g_str_has_prefix(text, "GMT"))) {
         text += strlen("UTC");
@@ -42,7 +42,7 @@ static const char *read_field(char letter, size_t run, const char *text, Moment 
     for (size_t i = 0; i < G_N_ELEMENTS(FIELDS); i++)
         if (FIELDS[i].letter == letter && run >= FIELDS[i].shortest && run <= FIELDS[i].longest)
             return strptime(text, FIELDS[i].conversion, &moment->parts);
-    return NULL;
+    return nullptr;
 }
 
 static bool read_moment(const char *pattern, const char *text, Moment *moment)
@@ -54,7 +54,7 @@ static bool read_moment(const char *pattern, const char *text, Moment *moment)
             quoted = !quoted;
         } else if (quoted || !g_ascii_isalpha(*pattern)) {
             run += *pattern == '\'';
-            text = *text == *pattern ? text + 1 : NULL;
+            text = *text == *pattern ? text + 1 : nullptr;
         } else {
             run = strspn(pattern, (char[]){*pattern, '\0'});
             text = read_field(*pattern, run, text, moment);
@@ -62,7 +62,7 @@ static bool read_moment(const char *pattern, const char *text, Moment *moment)
         pattern += run;
     }
     /* Like Weka, allow more after the pattern's end. */
-    return text != NULL;
+    return text != nullptr;
 }
 
 bool arff_date_parse(const char *pattern, const char *text, double *milliseconds)

@@ -1,8 +1,6 @@
 /* The values of an ARFF date attribute, whose patterns are those of Java's SimpleDateFormat. */
 #pragma once
 
-#include <stdbool.h>
-
 #define ARFF_DEFAULT_DATE "yyyy-MM-dd'T'HH:mm:ss"
 
 /* Gives milliseconds since 1970; a time without an offset is in UTC. False when the text does not

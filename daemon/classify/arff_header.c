@@ -133,15 +133,15 @@ GPtrArray *arff_header_read(ArffScanner *scanner, char **relation, GError **erro
 {
     g_autoptr(GPtrArray) attributes = g_ptr_array_new_with_free_func(free_attribute);
     if (!read_relation(scanner, relation, error))
-        return NULL;
+        return nullptr;
     while (arff_scan_past_lines(scanner, error)) {
         if (arff_at_keyword(scanner, "@data"))
-            return check_class(scanner, attributes, error) ? g_steal_pointer(&attributes) : NULL;
+            return check_class(scanner, attributes, error) ? g_steal_pointer(&attributes) : nullptr;
         bool read = arff_at_keyword(scanner, "@attribute")
                         ? read_attribute(scanner, attributes, error)
                         : arff_expected(scanner, "@attribute or @data", error);
         if (!read)
             break;
     }
-    return NULL;
+    return nullptr;
 }

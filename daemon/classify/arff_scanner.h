@@ -2,7 +2,6 @@
 #pragma once
 
 #include <glib.h>
-#include <stdbool.h>
 
 typedef enum {
     TOKEN_WORD,    /* bare, or quoted and then unescaped */

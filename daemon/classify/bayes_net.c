@@ -7,15 +7,15 @@
 #include "daemon/classify/learner.h"
 
 /* What each cell of a table counts before any example is seen. */
-#define ALPHA 0.5
+constexpr double ALPHA = 0.5;
 
 /* A parent that would grow a node's table past this many cells is not considered. */
-#define TABLE_LIMIT (1u << 18)
+constexpr unsigned TABLE_LIMIT = 1 << 18;
 
 /* A table has a row for each combination of the parents' states, and in it a count for each of the
  * node's own states and each class. */
 typedef struct {
-    GArray *cuts; /* NULL for a nominal attribute */
+    GArray *cuts; /* nullptr for a nominal attribute */
     uint32_t state_count;
     uint32_t commonest;
     GArray *parents; /* size_t: earlier nodes. The class is not listed. */

@@ -6,20 +6,20 @@
 #include "daemon/classify/learner.h"
 #include "daemon/classify/levels.h"
 
-#define ROUNDS 80
-#define LEARNING_RATE 0.12
-#define DEPTH 8
+constexpr int ROUNDS = 80;
+constexpr double LEARNING_RATE = 0.12;
+constexpr int DEPTH = 8;
 
 /* Added to a leaf's curvature, so that one with little evidence takes a short step. */
-#define RIDGE 2.0
+constexpr double RIDGE = 2.0;
 
 /* What each side of a split must have, and what the split must gain. */
-#define LEAST_CURVATURE 1.0
-#define LEAST_GAIN 0.5
+constexpr double LEAST_CURVATURE = 1.0;
+constexpr double LEAST_GAIN = 0.5;
 
 /* Bin 0 holds missing values, and nominal ones that are too rare for a bin of their own. */
-#define NUMERIC_BINS 64
-#define NOMINAL_BINS 255
+constexpr int NUMERIC_BINS = 64;
+constexpr int NOMINAL_BINS = 255;
 
 typedef struct {
     size_t bin_count;
@@ -162,7 +162,7 @@ static bool find_split(const Boost *boost, const Loss *histogram, Loss whole, No
     double least = promise(whole) + LEAST_GAIN, best = least;
     for (uint32_t attribute = 0; attribute < boost->width; attribute++) {
         const Binning *binning = &boost->binnings[attribute];
-        Loss side = {0};
+        Loss side = {};
         for (size_t bin = 0; bin < binning->bin_count; bin++) {
             Loss cell = histogram[binning->offset + bin];
             side = binning->named ? cell : plus(side, cell);
@@ -212,8 +212,8 @@ static void make_leaf(const Fitting *fitting, Reach reach)
 /* Uses up `histogram`. Only the smaller child's is counted: the other's is what remains. */
 static void grow(const Fitting *fitting, Reach reach, Loss *histogram, size_t depth)
 {
-    Node split = {0};
-    Loss loss = {0};
+    Node split = {};
+    Loss loss = {};
     if (depth == DEPTH || !find_split(fitting->boost, histogram, reach.loss, &split, &loss)) {
         make_leaf(fitting, reach);
         return;
@@ -287,7 +287,7 @@ static size_t fit_binnings(Boost *boost, const Training *training)
     return total;
 }
 
-static void *boost_train(const Training *training, const ClassifyOptions *options G_GNUC_UNUSED)
+static void *boost_train(const Training *training, [[maybe_unused]] const ClassifyOptions *options)
 {
     const Dataset *data = training->data;
     Boost *boost = g_new(Boost, 1);

@@ -34,8 +34,8 @@ DatasetBuilder *dataset_builder_new(const uint32_t *value_counts, size_t attribu
         .data = data,
         .examples = g_array_new(false, false, sizeof(Example)),
         .values = g_array_new(false, false, sizeof(double)),
-        .patterns =
-            g_hash_table_new_full(hash_values, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL),
+        .patterns = g_hash_table_new_full(hash_values, g_bytes_equal, (GDestroyNotify)g_bytes_unref,
+                                          nullptr),
     };
     return builder;
 }
@@ -45,7 +45,7 @@ static uint32_t intern_pattern(DatasetBuilder *builder, const double *values)
     Dataset *data = builder->data;
     g_autoptr(GBytes) key = g_bytes_new(values, data->attribute_count * sizeof *values);
     gpointer known;
-    if (g_hash_table_lookup_extended(builder->patterns, key, NULL, &known))
+    if (g_hash_table_lookup_extended(builder->patterns, key, nullptr, &known))
         return GPOINTER_TO_UINT(known);
     g_hash_table_insert(builder->patterns, g_steal_pointer(&key),
                         GSIZE_TO_POINTER(data->pattern_count));
@@ -67,7 +67,7 @@ static gint compare_by_value(gconstpointer a, gconstpointer b, gpointer context)
     return (left > right) - (left < right);
 }
 
-static void sort_attribute(size_t attribute, unsigned worker G_GNUC_UNUSED, void *context)
+static void sort_attribute(size_t attribute, [[maybe_unused]] unsigned worker, void *context)
 {
     Dataset *data = context;
     if (data->attributes[attribute].value_count > 0)

@@ -4,7 +4,6 @@
 
 #include <glib.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct {
@@ -62,7 +61,7 @@ typedef struct {
     uint32_t *counts;  /* see training_counts */
 } Training;
 
-/* A stop flag may be NULL, and is never cleared while work goes on. */
+/* A stop flag may be nullptr, and is never cleared while work goes on. */
 static inline bool is_stopped(const atomic_bool *stop)
 {
     return stop && *stop;

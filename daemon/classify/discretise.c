@@ -27,7 +27,7 @@ static Mixture mixture_of(const Histogram *histogram, size_t first, size_t end)
 {
     const uint32_t *below = histogram->below;
     size_t width = histogram->class_count;
-    Mixture mixture = {0};
+    Mixture mixture = {};
     for (size_t label = 0; label < width; label++) {
         double count = below[end * width + label] - below[first * width + label];
         if (count == 0)
@@ -53,7 +53,7 @@ static bool cut_pays(Mixture whole, Mixture left, Mixture right)
 static size_t find_cut(const Histogram *histogram, Interval interval)
 {
     size_t best = 0;
-    Mixture best_left = {.bits = INFINITY}, best_right = {0};
+    Mixture best_left = {.bits = INFINITY}, best_right = {};
     for (size_t cut = interval.first + 1; cut < interval.end; cut++) {
         Mixture left = mixture_of(histogram, interval.first, cut);
         Mixture right = mixture_of(histogram, cut, interval.end);

@@ -8,7 +8,7 @@
 
 /* Standard errors by which a ROC area must pass a half. More than the usual two, since several
  * models get a try and one visitor's sessions are not independent. */
-#define CHANCE_MARGIN 3
+constexpr int CHANCE_MARGIN = 3;
 
 typedef struct {
     Stack *stack;
@@ -46,7 +46,7 @@ static void train_stack(Validation *validation, size_t fold)
 }
 
 /* The stacks come last: they are the shorter tasks, and even out the cores. */
-static void run_task(size_t task, unsigned worker G_GNUC_UNUSED, void *context)
+static void run_task(size_t task, [[maybe_unused]] unsigned worker, void *context)
 {
     Validation *validation = context;
     if (is_stopped(validation->stop))
@@ -92,7 +92,7 @@ static double chance_spread(const Dataset *data, const Metrics *metrics)
     return spread;
 }
 
-static void score_model(size_t index, unsigned worker G_GNUC_UNUSED, void *context)
+static void score_model(size_t index, [[maybe_unused]] unsigned worker, void *context)
 {
     const Validation *validation = context;
     ModelResult *result = &validation->comparison->models[index];
@@ -117,7 +117,7 @@ static void rank_models(Comparison *comparison)
     }
 }
 
-/* Why the examples cannot be cross-validated, or NULL. */
+/* Why the examples cannot be cross-validated, or nullptr. */
 static const char *find_obstacle(const Dataset *data)
 {
     if (data->example_count < FOLD_COUNT)
@@ -127,7 +127,7 @@ static const char *find_obstacle(const Dataset *data)
         classes_differ |= data->examples[i].label != data->examples[0].label;
     if (!classes_differ)
         return "all sessions are of one class, so there is nothing to tell apart";
-    return folds_can_part(data) ? NULL
+    return folds_can_part(data) ? nullptr
                                 : "all sessions are in one fold, so none is left to train on";
 }
 
@@ -145,7 +145,7 @@ Comparison *ensemble_compare(const Dataset *data, const ClassifyOptions *options
 
     g_autofree uint8_t *folds = folds_deal(data, FOLD_COUNT, seed);
     g_autofree double *opinions =
-        g_new(double, data->example_count *PANEL_SIZE * data->class_count);
+        g_new(double, data->example_count * PANEL_SIZE * data->class_count);
     Validation validation = {data, options, seed, stop, folds, opinions, .comparison = comparison};
     parallel_for(2 * FOLD_COUNT, run_task, &validation);
     if (!is_stopped(stop)) {
@@ -156,7 +156,7 @@ Comparison *ensemble_compare(const Dataset *data, const ClassifyOptions *options
     }
     for (size_t fold = 0; fold < FOLD_COUNT; fold++)
         g_free(validation.results[fold].stack);
-    return is_stopped(stop) ? NULL : g_steal_pointer(&comparison);
+    return is_stopped(stop) ? nullptr : g_steal_pointer(&comparison);
 }
 
 void comparison_free(Comparison *comparison)

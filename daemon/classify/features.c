@@ -8,7 +8,7 @@
 #include <xxhash.h>
 
 /* Pages and sections are hashed to this many values, so a model needs no list of them. */
-#define HASH_VALUES 251
+constexpr int HASH_VALUES = 251;
 
 enum {
     SOURCE_NONE,
@@ -69,12 +69,12 @@ static bool is_referred(const Session *session, const SessionHit *hit)
     return session->referrers[hit->referrer][0] != '\0';
 }
 
-static bool is_error(const Session *session G_GNUC_UNUSED, const SessionHit *hit)
+static bool is_error([[maybe_unused]] const Session *session, const SessionHit *hit)
 {
     return hit->status >= 400;
 }
 
-static bool is_cached(const Session *session G_GNUC_UNUSED, const SessionHit *hit)
+static bool is_cached([[maybe_unused]] const Session *session, const SessionHit *hit)
 {
     return hit->status == 304;
 }
@@ -203,12 +203,12 @@ static double pace(const Session *session)
 static double pace_variation(const Session *session)
 {
     double pauses = 0, sum = 0, squares = 0;
-    const SessionHit *last = NULL;
+    const SessionHit *last = nullptr;
     for (const SessionHit *hit = session->hits; hit < session->hits + session->hit_count; hit++) {
         if (is_asset(session, hit))
             continue;
         double pause = last ? hit->second - last->second : 0;
-        pauses += last != NULL;
+        pauses += last != nullptr;
         sum += pause;
         squares += pause * pause;
         last = hit;
@@ -340,47 +340,49 @@ const Feature FEATURES[] = {
     {"hits", hits,
      .phrases = {{1, "makes a single request"},
                  {2.5, "makes only a few requests"},
-                 {6.5, NULL},
+                 {6.5, nullptr},
                  {INFINITY, "makes over 100 requests"}}},
     {"page_views", page_views,
      .phrases = {{0, "views no page"},
                  {1, "views a single page"},
-                 {4, NULL},
+                 {4, nullptr},
                  {INFINITY, "views many pages"}}},
     {"pace", pace, .needs = FACT_TIME,
-     .phrases = {{0, NULL},
+     .phrases = {{0, nullptr},
                  {2, "turns pages within seconds"},
-                 {7, NULL},
+                 {7, nullptr},
                  {INFINITY, "waits minutes between pages"}}},
     {"pace_variation", pace_variation, .needs = FACT_TIME,
      .phrases = {{0.25, "sends requests at regular intervals"}}},
     /* A session ends at midnight, so a long one cannot have begun late. */
     {"duration", duration, .needs = FACT_TIME, .reveals = REVEALS_TIME_OF_DAY,
-     .phrases = {{1, "is gone within a second"}, {12, NULL}, {INFINITY, "stays for over an hour"}}},
+     .phrases = {{1, "is gone within a second"},
+                 {12, nullptr},
+                 {INFINITY, "stays for over an hour"}}},
     {"bytes_per_hit", bytes_per_hit, .needs = FACT_BYTES,
      .phrases = {{0, "fetches no content"}, {9.5, "fetches very little content"}}},
     {"asset_share", asset_share, .phrases = {{0, "loads no assets"}, {2, "loads few assets"}}},
     {"referred_share", referred_share,
      .phrases = {{0, "sends no referrer"}, {3, "seldom sends a referrer"}}},
     {"error_share", error_share,
-     .phrases = {{0, NULL}, {5, "meets errors"}, {10, "mostly meets errors"}}},
+     .phrases = {{0, nullptr}, {5, "meets errors"}, {10, "mostly meets errors"}}},
     {"cached_share", cached_share,
-     .phrases = {{5, NULL}, {10, "mostly checks whether content has changed"}}},
+     .phrases = {{5, nullptr}, {10, "mostly checks whether content has changed"}}},
     {"redirect_share", redirect_share,
-     .phrases = {{2, NULL}, {10, "asks for addresses that redirect"}}},
-    {"head_share", head_share, .phrases = {{0, NULL}, {10, "sends HEAD requests"}}},
+     .phrases = {{2, nullptr}, {10, "asks for addresses that redirect"}}},
+    {"head_share", head_share, .phrases = {{0, nullptr}, {10, "sends HEAD requests"}}},
     {"other_method_share", other_method_share,
-     .phrases = {{0, NULL}, {10, "uses methods other than GET and HEAD"}}},
+     .phrases = {{0, nullptr}, {10, "uses methods other than GET and HEAD"}}},
     {"feed_share", feed_share,
-     .phrases = {{0, NULL}, {10, "fetches feeds, sitemaps or other ignored pages"}}},
+     .phrases = {{0, nullptr}, {10, "fetches feeds, sitemaps or other ignored pages"}}},
     {"repeat_share", repeat_share,
-     .phrases = {{4, NULL}, {10, "asks for the same address again and again"}}},
-    {"robots_txt", robots_txt, .phrases = {{0, NULL}, {1, "asks for robots.txt"}}},
-    {"entry_depth", entry_depth, .phrases = {{1, NULL}, {INFINITY, "enters deep in the site"}}},
+     .phrases = {{4, nullptr}, {10, "asks for the same address again and again"}}},
+    {"robots_txt", robots_txt, .phrases = {{0, nullptr}, {1, "asks for robots.txt"}}},
+    {"entry_depth", entry_depth, .phrases = {{1, nullptr}, {INFINITY, "enters deep in the site"}}},
     {"entry_kind", entry_kind, KIND_COUNT, KINDS,
-     .phrases = {{KIND_PAGE, NULL}, {KIND_ASSET, "begins with an asset, not a page"}}},
+     .phrases = {{KIND_PAGE, nullptr}, {KIND_ASSET, "begins with an asset, not a page"}}},
     {"entry_source", entry_source, SOURCE_COUNT, SOURCES,
-     .phrases = {{SOURCE_FRONT_PAGE, NULL},
+     .phrases = {{SOURCE_FRONT_PAGE, nullptr},
                  {SOURCE_ITSELF, "names the page itself as its referrer"}}},
     {"entry_section", entry_section, HASH_VALUES, .reveals = REVEALS_SECTION},
     {"first_page", first_page, HASH_VALUES, .reveals = REVEALS_ROUTE},
@@ -402,5 +404,5 @@ const char *feature_phrase(const Feature *feature, double value)
     for (size_t i = 0; i < FEATURE_PHRASES; i++)
         if (value <= feature->phrases[i].up_to)
             return feature->phrases[i].text;
-    return NULL;
+    return nullptr;
 }

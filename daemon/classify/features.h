@@ -6,8 +6,8 @@
 
 #include "store/session.h"
 
-#define FEATURE_COUNT 25
-#define FEATURE_PHRASES 4
+constexpr int FEATURE_COUNT = 25;
+constexpr int FEATURE_PHRASES = 4;
 
 /* What a feature can give away, as bits. A target lists those that its models must not see. */
 typedef enum {
@@ -32,7 +32,7 @@ typedef struct {
     const char *name;
     double (*measure)(const Session *session);
     uint32_t value_count;           /* of a nominal feature; 0 for a numeric one */
-    const char *const *value_names; /* NULL when the values are hashes */
+    const char *const *value_names; /* nullptr when the values are hashes */
     unsigned reveals;
     unsigned needs;                  /* Facts; without them its value is missing */
     Phrase phrases[FEATURE_PHRASES]; /* ascending */
@@ -43,6 +43,6 @@ extern const Feature FEATURES[FEATURE_COUNT];
 /* One word for a value of a nominal feature. The caller frees it. */
 char *feature_value_name(const Feature *feature, uint32_t value);
 
-/* Words that are true of a session with this value, such as "loads no assets". NULL when the value
- * is not worth a remark. */
+/* Words that are true of a session with this value, such as "loads no assets". nullptr when the
+ * value is not worth a remark. */
 const char *feature_phrase(const Feature *feature, double value);

@@ -4,10 +4,10 @@
 
 #include "daemon/classify/targets.h"
 
-#define MOST_REASONS 4
+constexpr int MOST_REASONS = 4;
 
 /* A reason after the first must be this much commoner than among people, as a share. */
-#define LEAST_GAP 0.2
+constexpr double LEAST_GAP = 0.2;
 
 typedef struct {
     const char *phrase;

@@ -6,10 +6,10 @@
 #include "daemon/classify/targets.h"
 #include "daemon/math/parallel.h"
 
-#define LEAST_PRIOR 0.2
+constexpr double LEAST_PRIOR = 0.2;
 
 typedef struct {
-    Model *model;      /* NULL when no other part has a person to compare with */
+    Model *model;      /* nullptr when no other part has a person to compare with */
     double robot_odds; /* the factor that moves its prior */
 } Juror;
 
@@ -57,7 +57,7 @@ static Dataset *without_part(const Dataset *data, const uint32_t *parts, size_t 
     return dataset_subset(data, kept, count);
 }
 
-static void fit_juror(size_t part, unsigned worker G_GNUC_UNUSED, void *context)
+static void fit_juror(size_t part, [[maybe_unused]] unsigned worker, void *context)
 {
     const Selection *selection = context;
     g_autoptr(Dataset) data = without_part(selection->data, selection->parts, part);
@@ -89,7 +89,7 @@ Jury *jury_new(const char *model, double roc_area, const Dataset *data, const ui
     for (size_t part = 0; part < JURY_PARTS && !is_stopped(stop); part++)
         if (jury->jurors[part].model)
             return g_steal_pointer(&jury);
-    return NULL;
+    return nullptr;
 }
 
 void jury_free(Jury *jury)

@@ -6,10 +6,10 @@
 #include "daemon/classify/model.h"
 #include "store/session.h"
 
-#define JURY_PARTS 4
+constexpr int JURY_PARTS = 4;
 
 /* A session with a higher probability is taken for a robot's. */
-#define JURY_THRESHOLD 0.5
+constexpr double JURY_THRESHOLD = 0.5;
 
 /* Threads may share it. */
 typedef struct Jury Jury;
@@ -18,7 +18,7 @@ typedef struct Jury Jury;
 uint64_t jury_origin(const Session *session);
 uint32_t jury_part(const Session *session);
 
-/* As model_fit, and NULL too when all people are in one part. `parts` has the jury_part of each
+/* As model_fit, and nullptr too when all people are in one part. `parts` has the jury_part of each
  * example. */
 Jury *jury_new(const char *model, double roc_area, const Dataset *data, const uint32_t *parts,
                const ClassifyOptions *options, uint64_t seed, const atomic_bool *stop);

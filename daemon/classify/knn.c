@@ -7,10 +7,10 @@
 #include "daemon/classify/point_tree.h"
 
 /* Squared distances within this share of each other are a tie that rounding has split. */
-#define TIE_TOLERANCE 1e-9
+constexpr double TIE_TOLERANCE = 1e-9;
 
 /* What the tree's single precision can add to a squared distance, with a wide margin. */
-#define TREE_TOLERANCE 1e-4
+constexpr double TREE_TOLERANCE = 1e-4;
 
 typedef struct {
     size_t attribute;

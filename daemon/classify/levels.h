@@ -4,11 +4,11 @@
 
 #include "daemon/classify/dataset.h"
 
-#define LEVEL_MISSING UINT32_MAX
+constexpr uint32_t LEVEL_MISSING = UINT32_MAX;
 
 typedef struct {
     uint32_t count;    /* a nominal attribute has a level for each value, seen or not */
-    double *values;    /* of each level, rising; NULL for a nominal attribute */
+    double *values;    /* of each level, rising; nullptr for a nominal attribute */
     uint32_t *sizes;   /* the examples at [level * class_count + class] */
     uint32_t *indices; /* the level of each pattern that is in the training set */
 } Levels;

@@ -7,12 +7,12 @@
 #include "daemon/classify/learner.h"
 
 /* The loss grows by half of this times each coefficient's squared distance from the guess. */
-#define RIDGE 2.0
+constexpr double RIDGE = 2.0;
 
-#define PASS_LIMIT 40
+constexpr int PASS_LIMIT = 40;
 
 /* The fit ends when a full step promises to lower the loss by less than this. */
-#define TOLERANCE 1e-3
+constexpr double TOLERANCE = 1e-3;
 
 typedef struct {
     const Dataset *data;

@@ -8,7 +8,8 @@ typedef struct {
     double shares[];
 } Majority;
 
-static void *majority_train(const Training *training, const ClassifyOptions *options G_GNUC_UNUSED)
+static void *majority_train(const Training *training,
+                            [[maybe_unused]] const ClassifyOptions *options)
 {
     size_t class_count = training->data->class_count;
     Majority *model = g_malloc(sizeof *model + class_count * sizeof(double));
@@ -19,7 +20,7 @@ static void *majority_train(const Training *training, const ClassifyOptions *opt
     return model;
 }
 
-static void majority_predict(const void *trained, const double *values G_GNUC_UNUSED,
+static void majority_predict(const void *trained, [[maybe_unused]] const double *values,
                              double *probabilities)
 {
     const Majority *model = trained;

@@ -5,7 +5,7 @@
 #include "daemon/classify/dataset.h"
 
 /* A ROC curve is thinned to at most this many steps. Its area is that of the whole curve. */
-#define ROC_STEPS 100
+constexpr int ROC_STEPS = 100;
 
 typedef enum {
     MEASURE_TP_RATE,

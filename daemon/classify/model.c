@@ -14,7 +14,7 @@ Model *model_fit(const char *name, const Dataset *data, const ClassifyOptions *o
 {
     const Recipe *recipe = recipe_find(name);
     if (!recipe)
-        return NULL;
+        return nullptr;
     g_autoptr(Training) training = training_new(data, stop);
     for (size_t i = 0; i < data->example_count; i++)
         training_add(training, &data->examples[i]);
@@ -23,9 +23,9 @@ Model *model_fit(const char *name, const Dataset *data, const ClassifyOptions *o
         .recipe = recipe,
         .rule = options->vote,
         .panel = panel_train(training, recipe->members, options),
-        .stack = recipe->stacked ? stack_train(data, NULL, 0, options, seed, stop) : NULL,
+        .stack = recipe->stacked ? stack_train(data, nullptr, 0, options, seed, stop) : nullptr,
     };
-    return is_stopped(stop) ? NULL : g_steal_pointer(&model);
+    return is_stopped(stop) ? nullptr : g_steal_pointer(&model);
 }
 
 void model_predict(const Model *model, const double *values, double *probabilities)

@@ -7,8 +7,8 @@
 typedef struct Model Model;
 
 /* Fits the model called `name` to all examples, of which there is at least one. The result keeps
- * no pointer into the arguments, and the same arguments give the same model. NULL when there is
- * no such name, or when `stop`, which may be NULL, was set meanwhile. */
+ * no pointer into the arguments, and the same arguments give the same model. nullptr when there is
+ * no such name, or when `stop`, which may be nullptr, was set meanwhile. */
 Model *model_fit(const char *name, const Dataset *data, const ClassifyOptions *options,
                  uint64_t seed, const atomic_bool *stop);
 

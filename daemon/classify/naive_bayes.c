@@ -6,10 +6,10 @@
 #include "daemon/classify/levels.h"
 
 /* For an attribute with fewer than two distinct numbers. */
-#define DEFAULT_PRECISION 0.01
+constexpr double DEFAULT_PRECISION = 0.01;
 
 /* No single attribute rules a class out. */
-#define LEAST_LIKELIHOOD 1e-75
+constexpr double LEAST_LIKELIHOOD = 1e-75;
 
 typedef struct {
     double mean, deviation;
@@ -72,7 +72,7 @@ static Estimator fit_estimator(const Training *training, size_t attribute)
 {
     size_t class_count = training->data->class_count;
     g_autoptr(Levels) levels = levels_new(training, attribute);
-    Estimator estimator = {0};
+    Estimator estimator = {};
     if (!levels->values) {
         estimator.log_shares = g_new(double, levels->count *class_count);
         for (size_t label = 0; label < class_count; label++)
@@ -88,7 +88,7 @@ static Estimator fit_estimator(const Training *training, size_t attribute)
 }
 
 static void *naive_bayes_train(const Training *training,
-                               const ClassifyOptions *options G_GNUC_UNUSED)
+                               [[maybe_unused]] const ClassifyOptions *options)
 {
     const Dataset *data = training->data;
     NaiveBayes *model = g_new(NaiveBayes, 1);

@@ -1,7 +1,6 @@
 /* The settings of the ensemble. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 typedef enum {
@@ -14,6 +13,6 @@ typedef struct {
     int64_t parents;      /* per node of the Bayes net, the class included */
     int64_t vote;         /* a VoteRule */
     int64_t max_sessions; /* that a model is trained on */
-    char **goal;          /* globs of the pages that count as the goal; NULL or empty for none */
+    char **goal;          /* globs of the pages that count as the goal; nullptr or empty for none */
     bool (*page_matches)(const char *glob, const char *page); /* how the history reads a glob */
 } ClassifyOptions;

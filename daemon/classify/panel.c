@@ -22,7 +22,7 @@ Panel *panel_train(const Training *training, const bool *members, const Classify
         panel->models[learner] = LEARNERS[learner]->train(training, options);
         panel->build_seconds[learner] = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
     }
-    return is_stopped(training->stop) ? NULL : g_steal_pointer(&panel);
+    return is_stopped(training->stop) ? nullptr : g_steal_pointer(&panel);
 }
 
 void panel_free(Panel *panel)
@@ -48,13 +48,13 @@ Panel *panel_hold_out(const Dataset *data, const uint8_t *folds, size_t fold,
     for (size_t i = 0; i < data->example_count; i++)
         if (folds[i] != fold)
             training_add(training, &data->examples[i]);
-    g_autoptr(Panel) panel = panel_train(training, NULL, options);
+    g_autoptr(Panel) panel = panel_train(training, nullptr, options);
 
     size_t width = PANEL_SIZE * data->class_count;
     g_autofree const double **known = g_new0(const double *, data->pattern_count);
     for (size_t i = 0; i < data->example_count; i++) {
         if (!panel || is_stopped(stop))
-            return NULL;
+            return nullptr;
         if (folds[i] != fold)
             continue;
         uint32_t pattern = data->examples[i].pattern;

@@ -16,11 +16,12 @@ enum {
 
 typedef struct {
     size_t class_count;
-    void *models[PANEL_SIZE]; /* NULL for a learner that is not a member */
+    void *models[PANEL_SIZE]; /* nullptr for a learner that is not a member */
     double build_seconds[PANEL_SIZE];
 } Panel;
 
-/* `members` has a flag per learner, or is NULL for all. NULL when the training was stopped. */
+/* `members` has a flag per learner, or is nullptr for all. nullptr when the training was stopped.
+ */
 Panel *panel_train(const Training *training, const bool *members, const ClassifyOptions *options);
 void panel_free(Panel *panel);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Panel, panel_free)
@@ -29,6 +30,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Panel, panel_free)
 void panel_predict(const Panel *panel, const double *values, double *opinions);
 
 /* Trains all learners on the examples outside `fold`, of which there are some, and writes their
- * opinions of each one inside it, at [example * PANEL_SIZE * class_count]. NULL when stopped. */
+ * opinions of each one inside it, at [example * PANEL_SIZE * class_count]. nullptr when stopped. */
 Panel *panel_hold_out(const Dataset *data, const uint8_t *folds, size_t fold,
                       const ClassifyOptions *options, const atomic_bool *stop, double *opinions);

@@ -6,7 +6,7 @@
 #include "daemon/math/distance.h"
 
 /* The variance that stands for a nominal coordinate whose values nearly always differ. */
-#define NOMINAL_VARIANCE 0.5
+constexpr double NOMINAL_VARIANCE = 0.5;
 
 typedef struct {
     uint32_t children; /* the first of two neighbouring nodes, or 0 in a leaf */

@@ -31,7 +31,7 @@ const Recipe *recipe_find(const char *name)
     for (const Recipe *recipe = RECIPES; recipe < RECIPES + RECIPE_COUNT; recipe++)
         if (strcmp(recipe->name, name) == 0)
             return recipe;
-    return NULL;
+    return nullptr;
 }
 
 void recipe_combine(const Recipe *recipe, VoteRule rule, const Stack *stack, const double *opinions,

@@ -14,7 +14,7 @@ typedef struct {
 extern const Recipe RECIPES[];
 extern const size_t RECIPE_COUNT;
 
-/* NULL when there is no such model. */
+/* nullptr when there is no such model. */
 const Recipe *recipe_find(const char *name);
 
 /* What a model makes of its members' opinions. Only a stacked one needs `stack`. */

@@ -24,7 +24,7 @@ static void set_measures(json_t *row, const double *measures)
 
 static json_t *class_row(const ClassMetrics *class, const char *name)
 {
-    json_t *row = json_pack("{s:s, s:I}", "class", name, "sessions", (json_int_t) class->size);
+    json_t *row = json_pack("{s:s, s:I}", "class", name, "sessions", (json_int_t)class->size);
     set_measures(row, class->measures);
     json_t *roc = json_array();
     for (const RocPoint *point = class->roc; point < class->roc + class->roc_count; point++)
@@ -57,7 +57,7 @@ static void set_classes(json_t *row, const Metrics *metrics, const char *const *
 static const char *verdict(const ModelResult *model)
 {
     if (!model || !model->metrics)
-        return NULL;
+        return nullptr;
     if (model->beats_floor)
         return "better than the floor";
     return model->beats_chance
@@ -76,7 +76,7 @@ static json_t *model_row(const Comparison *comparison, const ModelResult *model)
     json_object_set_new(row, "kappa", figure(metrics ? metrics->kappa : NAN));
     json_object_set_new(row, "mae", figure(metrics ? metrics->mae : NAN));
     json_object_set_new(row, "rmse", figure(metrics ? metrics->rmse : NAN));
-    set_measures(row, metrics ? metrics->weighted : NULL);
+    set_measures(row, metrics ? metrics->weighted : nullptr);
     json_object_set_new(row, "build_seconds", figure(model->build_seconds));
     return row;
 }
@@ -95,7 +95,7 @@ json_t *report_models(const Comparison *comparison, const char *const *classes)
 json_t *report_summary(const Comparison *comparison)
 {
     const ModelResult *served = comparison->served;
-    json_t *row = json_pack("{s:s?, s:b, s:s?, s:s?}", "model", served ? served->name : NULL,
+    json_t *row = json_pack("{s:s?, s:b, s:s?, s:s?}", "model", served ? served->name : nullptr,
                             "beats_floor", served && served->beats_floor, "verdict",
                             verdict(served), "reason", comparison->reason);
     json_object_set_new(row, "accuracy", figure(served ? served->metrics->accuracy : NAN));

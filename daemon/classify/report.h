@@ -5,7 +5,7 @@
 
 #include "daemon/classify/ensemble.h"
 
-/* A new array with a row per model. `classes` ends with NULL. */
+/* A new array with a row per model. `classes` ends with nullptr. */
 json_t *report_models(const Comparison *comparison, const char *const *classes);
 
 /* A new object that tells how the served model did. */

@@ -46,7 +46,7 @@ Sample *sample_new(const Target *target, const ClassifyOptions *options)
     sample->first_day = DAY_MAX;
     sample->last_day = DAY_MIN;
     sample->cutoff = UINT64_MAX;
-    pthread_mutex_init(&sample->lock, NULL);
+    pthread_mutex_init(&sample->lock, nullptr);
     sample->drawn = g_array_new(false, false, sizeof(Drawn));
     return sample;
 }
@@ -160,7 +160,8 @@ static uint64_t group_key(const Drawn *drawn, Grouping grouping)
 /* Sets each session's group. False when the groups could not fill the folds, or one holds most. */
 static bool form_groups(Drawn *drawn, size_t count, Grouping grouping)
 {
-    g_autoptr(GHashTable) groups = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    g_autoptr(GHashTable) groups =
+        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, nullptr);
     g_autofree Group **group_of = g_new(Group *, count);
     size_t largest = 0;
     for (size_t i = 0; i < count; i++) {

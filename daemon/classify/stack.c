@@ -6,20 +6,20 @@
 #include "daemon/classify/logistic.h"
 #include "daemon/math/random.h"
 
-#define INNER_FOLDS 3
+constexpr int INNER_FOLDS = 3;
 
 /* So few weights are settled by this many examples. */
-#define SAMPLE_LIMIT 4000
+constexpr int SAMPLE_LIMIT = 4000;
 
 /* A group gives the sample its even share, or this many examples if that is more. Its examples are
  * much alike, and a few busy visitors would otherwise decide the weights. */
-#define LEAST_QUOTA 5
+constexpr int LEAST_QUOTA = 5;
 
 /* Every learner but the floor, for which the intercepts stand. */
-#define INPUT_COUNT PANEL_MAJORITY
+constexpr int INPUT_COUNT = PANEL_MAJORITY;
 
 /* Added to a probability before its logarithm is taken, so that no learner has a veto. */
-#define DOUBT 0.005
+constexpr double DOUBT = 0.005;
 
 struct Stack {
     size_t class_count;
@@ -39,7 +39,7 @@ static size_t apply_quotas(const Dataset *data, uint32_t *examples, size_t count
 {
     g_autoptr(GHashTable) drawn = g_hash_table_new(g_int64_hash, g_int64_equal);
     for (size_t i = 0; i < count; i++)
-        g_hash_table_insert(drawn, &data->examples[examples[i]].group, NULL);
+        g_hash_table_insert(drawn, &data->examples[examples[i]].group, nullptr);
     size_t quota = MAX(LEAST_QUOTA, SAMPLE_LIMIT / g_hash_table_size(drawn)), kept = 0;
     for (size_t i = 0; i < count && kept < SAMPLE_LIMIT; i++) {
         uint64_t *group = &data->examples[examples[i]].group;
@@ -69,13 +69,13 @@ static double *held_out_inputs(const Dataset *sample, const ClassifyOptions *opt
 {
     size_t class_count = sample->class_count;
     g_autofree uint8_t *folds = folds_deal(sample, INNER_FOLDS, seed);
-    g_autofree double *opinions = g_new(double, sample->example_count *PANEL_SIZE *class_count);
+    g_autofree double *opinions = g_new(double, sample->example_count * PANEL_SIZE * class_count);
     for (size_t fold = 0; fold < INNER_FOLDS; fold++) {
         g_autoptr(Panel) panel = panel_hold_out(sample, folds, fold, options, stop, opinions);
         if (!panel)
-            return NULL;
+            return nullptr;
     }
-    double *inputs = g_new(double, sample->example_count *INPUT_COUNT *class_count);
+    double *inputs = g_new(double, sample->example_count * INPUT_COUNT * class_count);
     for (size_t i = 0; i < sample->example_count; i++)
         find_inputs(opinions + i * PANEL_SIZE * class_count, class_count,
                     inputs + i * INPUT_COUNT * class_count);
@@ -94,10 +94,10 @@ Stack *stack_train(const Dataset *data, const uint8_t *folds, size_t fold,
 
     g_autoptr(Dataset) sample = draw_sample(data, folds, fold, seed);
     g_autofree double *inputs =
-        folds_can_part(sample) ? held_out_inputs(sample, options, seed, stop) : NULL;
+        folds_can_part(sample) ? held_out_inputs(sample, options, seed, stop) : nullptr;
     if (inputs)
         logistic_fit(sample, inputs, INPUT_COUNT, stop, stack->coefficients);
-    return is_stopped(stop) ? NULL : g_steal_pointer(&stack);
+    return is_stopped(stop) ? nullptr : g_steal_pointer(&stack);
 }
 
 void stack_predict(const Stack *stack, const double *opinions, double *probabilities)

@@ -7,7 +7,8 @@
 /* One block, which the caller frees with g_free. */
 typedef struct Stack Stack;
 
-/* Learns from the examples outside `fold`, or from all when `folds` is NULL. NULL when stopped. */
+/* Learns from the examples outside `fold`, or from all when `folds` is nullptr. nullptr when
+ * stopped. */
 Stack *stack_train(const Dataset *data, const uint8_t *folds, size_t fold,
                    const ClassifyOptions *options, uint64_t seed, const atomic_bool *stop);
 

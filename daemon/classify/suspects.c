@@ -9,11 +9,11 @@
 #include "daemon/classify/targets.h"
 
 /* Probabilities are added as whole millionths, so that their order cannot change the sum. */
-#define MILLION 1000000
+constexpr int MILLION = 1000000;
 
 /* A person's odd visit or two looks like a robot's, and is not worth blocking anyway. */
-#define LEAST_SESSIONS 5
-#define LEAST_HITS 30
+constexpr int LEAST_SESSIONS = 5;
+constexpr int LEAST_HITS = 30;
 
 typedef struct {
     uint64_t origin; /* first, since it is the key */
@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
     Tally tally;
-    char *agent; /* NULL until the second round meets it */
+    char *agent; /* nullptr until the second round meets it */
     Day first_day, last_day;
     Habits habits;
 } Suspect;
@@ -47,16 +47,16 @@ struct Suspects {
 
 static GHashTable *keyed_set_new(GDestroyNotify free_item)
 {
-    return g_hash_table_new_full(g_int64_hash, g_int64_equal, free_item, NULL);
+    return g_hash_table_new_full(g_int64_hash, g_int64_equal, free_item, nullptr);
 }
 
-Suspects *suspects_new(void)
+Suspects *suspects_new()
 {
     Suspects *suspects = g_new0(Suspects, 1);
-    pthread_mutex_init(&suspects->lock, NULL);
+    pthread_mutex_init(&suspects->lock, nullptr);
     suspects->tallies = keyed_set_new(g_free);
     suspects->listed = g_array_new(false, false, sizeof(Suspect));
-    suspects->by_origin = keyed_set_new(NULL);
+    suspects->by_origin = keyed_set_new(nullptr);
     suspects->networks = keyed_set_new(g_free);
     suspects->agents = keyed_set_new(g_free);
     return suspects;
@@ -118,7 +118,7 @@ bool suspects_choose(Suspects *suspects)
     g_autoptr(GArray) chosen = g_array_new(false, false, sizeof(Tally));
     GHashTableIter tallies;
     g_hash_table_iter_init(&tallies, suspects->tallies);
-    for (void *item; g_hash_table_iter_next(&tallies, &item, NULL);) {
+    for (void *item; g_hash_table_iter_next(&tallies, &item, nullptr);) {
         const Tally *tally = item;
         if (worth_blocking(tally) > 0 &&
             (tally->sessions >= LEAST_SESSIONS || tally->hits >= LEAST_HITS))
@@ -166,7 +166,7 @@ static uint64_t sessions_containing(GHashTable *agents, const char *agent)
     uint64_t sessions = 0;
     GHashTableIter reaches;
     g_hash_table_iter_init(&reaches, agents);
-    for (void *item; g_hash_table_iter_next(&reaches, &item, NULL);) {
+    for (void *item; g_hash_table_iter_next(&reaches, &item, nullptr);) {
         const Reach *reach = item;
         sessions += strstr(reach->agent, wanted) ? reach->sessions : 0;
     }
@@ -202,7 +202,7 @@ static json_t *describe(const Suspects *suspects, const Suspect *suspect, const 
     const Tally *tally = &suspect->tally;
     char network[NETWORK_TEXT_SIZE], first[DAY_TEXT_SIZE], last[DAY_TEXT_SIZE];
     json_t *row = json_pack("{s:s?, s:s, s:I, s:I, s:f, s:o, s:s, s:s}", "network",
-                            tally->network ? network_format(tally->network, network) : NULL,
+                            tally->network ? network_format(tally->network, network) : nullptr,
                             "agent", agent, "sessions", (json_int_t)tally->sessions, "hits",
                             (json_int_t)tally->hits, "probability", probability_of(tally),
                             "reasons", habits_contrast(&suspect->habits, &suspects->people),
@@ -220,7 +220,7 @@ json_t *suspects_report(const Suspects *suspects, char *(*spell_agent)(const cha
     json_t *rows = json_array();
     for (guint i = 0; i < suspects->listed->len; i++) {
         const Suspect *suspect = &g_array_index(suspects->listed, Suspect, i);
-        g_autofree char *agent = suspect->agent ? spell_agent(suspect->agent) : NULL;
+        g_autofree char *agent = suspect->agent ? spell_agent(suspect->agent) : nullptr;
         if (agent)
             json_array_append_new(rows, describe(suspects, suspect, agent));
     }

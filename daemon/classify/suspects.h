@@ -8,11 +8,11 @@
 
 #include "store/session.h"
 
-#define SUSPECTS_MAX 1000
+constexpr int SUSPECTS_MAX = 1000;
 
 typedef struct Suspects Suspects;
 
-Suspects *suspects_new(void);
+Suspects *suspects_new();
 void suspects_free(Suspects *suspects);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Suspects, suspects_free)
 

@@ -4,7 +4,7 @@
 #include <xxhash.h>
 
 /* The most page views that a forecast may see. */
-#define OPENING_PAGES 3
+constexpr int OPENING_PAGES = 3;
 
 enum {
     FORENOON,
@@ -16,9 +16,9 @@ enum {
     MISSED
 };
 
-static const char *const DAYPARTS[] = {[FORENOON] = "forenoon", [AFTERNOON] = "afternoon", NULL};
-static const char *const VISITORS[] = {[CLASS_BOT] = "bot", [CLASS_HUMAN] = "human", NULL};
-static const char *const OUTCOMES[] = {[REACHED] = "reached", [MISSED] = "missed", NULL};
+static const char *const DAYPARTS[] = {[FORENOON] = "forenoon", [AFTERNOON] = "afternoon", nullptr};
+static const char *const VISITORS[] = {[CLASS_BOT] = "bot", [CLASS_HUMAN] = "human", nullptr};
+static const char *const OUTCOMES[] = {[REACHED] = "reached", [MISSED] = "missed", nullptr};
 
 static int label_daypart(const Question *question)
 {
@@ -115,14 +115,14 @@ const Target *target_find(const char *name)
     for (size_t i = 0; i < TARGET_COUNT; i++)
         if (strcmp(TARGETS[i].name, name) == 0)
             return &TARGETS[i];
-    return NULL;
+    return nullptr;
 }
 
 const char *target_unset(const Target *target, const ClassifyOptions *options)
 {
     if (target->forecast && !has_goal(options))
         return "no goal is set; name its page in classify.goal, such as /checkout/done";
-    return NULL;
+    return nullptr;
 }
 
 size_t target_features(const Target *target, const Feature *features[FEATURE_COUNT])
@@ -159,5 +159,5 @@ const char *target_row(const Target *target, const Question *question, double va
     if (seen.hit_count == 0)
         return "the session has no page view before the goal to judge by";
     measure(target, &seen, values);
-    return NULL;
+    return nullptr;
 }

@@ -4,8 +4,8 @@
 #include "daemon/classify/features.h"
 #include "daemon/classify/options.h"
 
-#define TARGET_COUNT 3
-#define TARGET_SKIPS (-1)
+constexpr int TARGET_COUNT = 3;
+constexpr int TARGET_SKIPS = -1;
 
 /* The classes of the `bot` target. */
 enum {
@@ -22,7 +22,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    const char *const *classes; /* ends with NULL */
+    const char *const *classes; /* ends with nullptr */
     unsigned hidden;            /* Reveals */
     bool forecast;              /* it sees only how a session opens */
     /* The class that the session teaches, or TARGET_SKIPS. */
@@ -32,10 +32,10 @@ typedef struct {
 
 extern const Target TARGETS[TARGET_COUNT];
 
-/* NULL when there is none of that name. */
+/* nullptr when there is none of that name. */
 const Target *target_find(const char *name);
 
-/* NULL when the settings are enough for the target, or else what to set. */
+/* nullptr when the settings are enough for the target, or else what to set. */
 const char *target_unset(const Target *target, const ClassifyOptions *options);
 
 /* Lists the features that the target's models may see, and returns their number. */
@@ -45,7 +45,7 @@ size_t target_features(const Target *target, const Feature *features[FEATURE_COU
 void target_training_row(const Target *target, const Question *question,
                          double values[FEATURE_COUNT]);
 
-/* The row to ask a model about, for any session. Returns NULL, or else why there is no row, which
- * happens only to a forecast. It does not read the clock time. */
+/* The row to ask a model about, for any session. Returns nullptr, or else why there is no row,
+ * which happens only to a forecast. It does not read the clock time. */
 const char *target_row(const Target *target, const Question *question,
                        double values[FEATURE_COUNT]);

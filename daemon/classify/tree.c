@@ -8,19 +8,19 @@
 
 /* Pruning takes a leaf's error rate to be so high that fewer errors than were seen would have this
  * probability. The score is the normal deviate with that tail. */
-#define CONFIDENCE 0.25
-#define CONFIDENCE_SCORE 0.6744897501960817
+constexpr double CONFIDENCE = 0.25;
+constexpr double CONFIDENCE_SCORE = 0.6744897501960817;
 
 /* The errors that a smaller tree may add, and those that a test must save on the training set. */
-#define PRUNING_SLACK 0.1
-#define COLLAPSE_SLACK 1e-3
+constexpr double PRUNING_SLACK = 0.1;
+constexpr double COLLAPSE_SLACK = 1e-3;
 
 /* Keeps the recursion within a thread's stack, whatever the data. */
-#define DEPTH_LIMIT 1000
+constexpr int DEPTH_LIMIT = 1000;
 
 typedef struct Node {
     Split split;
-    struct Node **children; /* per branch; NULL for one that no case has taken */
+    struct Node **children; /* per branch; nullptr for one that no case has taken */
     double weight;
     double classes[]; /* the weight by class */
 } Node;
@@ -78,7 +78,7 @@ static size_t branch_of(const Split *split, double value)
 
 /* The cases of one branch, which the caller takes over. */
 typedef struct {
-    GArray *cases; /* NULL when there are none */
+    GArray *cases; /* nullptr when there are none */
     double known_weight;
     uint32_t known_count;
 } Part;
@@ -105,7 +105,7 @@ static Part *divide(const Dataset *data, const Split *split, const GArray *cases
     double known_weight = 0;
     for (size_t i = 0; i < cases->len; i++) {
         double value = dataset_pattern(data, items[i].pattern)[split->attribute];
-        taken[i] = isnan(value) ? NULL : &parts[branch_of(split, value)];
+        taken[i] = isnan(value) ? nullptr : &parts[branch_of(split, value)];
         if (taken[i]) {
             taken[i]->known_count++;
             taken[i]->known_weight += items[i].weight;
@@ -134,7 +134,7 @@ static double grow(const Training *training, Splitter *splitter, Node *node, GAr
     double as_leaf = leaf_errors(data, node), as_tree = 0;
     if (as_leaf > TREE_EPSILON && depth < DEPTH_LIMIT && !is_stopped(training->stop))
         node->split = splitter_choose(splitter, cases, node->weight);
-    g_autofree Part *parts = node->split.branch_count ? divide(data, &node->split, cases) : NULL;
+    g_autofree Part *parts = node->split.branch_count ? divide(data, &node->split, cases) : nullptr;
     g_array_unref(cases);
     if (!parts)
         return as_leaf;
@@ -170,7 +170,7 @@ static double expected_as_leaf(const Dataset *data, const Node *node)
     return node->weight < TREE_EPSILON ? 0 : pessimistic(node->weight, leaf_errors(data, node));
 }
 
-/* The errors to expect of a subtree, which may be NULL, if it had been given these cases. */
+/* The errors to expect of a subtree, which may be nullptr, if it had been given these cases. */
 static double expected_with(const Dataset *data, const Node *node, const GArray *cases)
 {
     if (!node || node->split.branch_count == 0) {
@@ -250,7 +250,7 @@ static GArray *list_cases(const Training *training)
     return cases;
 }
 
-static void *tree_train(const Training *training, const ClassifyOptions *options G_GNUC_UNUSED)
+static void *tree_train(const Training *training, [[maybe_unused]] const ClassifyOptions *options)
 {
     Tree *tree = g_new(Tree, 1);
     *tree = (Tree){training->data->class_count, node_new(training->data->class_count)};

@@ -7,20 +7,20 @@
 #include "daemon/classify/levels.h"
 
 /* Two branches of a test must each get this weight. */
-#define LEAST_BRANCH 2
+constexpr int LEAST_BRANCH = 2;
 
 /* Each side of a threshold needs this share of the mean class, but never more than the cap. */
-#define LEAST_SIDE_SHARE 0.1
-#define LEAST_SIDE_CAP 25
+constexpr double LEAST_SIDE_SHARE = 0.1;
+constexpr int LEAST_SIDE_CAP = 25;
 
 /* An attribute with this many values per example would inflate the average gain. */
-#define MANY_VALUES 0.3
+constexpr double MANY_VALUES = 0.3;
 
 /* By how much a gain may fall short of the average. */
-#define GAIN_SLACK 1e-3
+constexpr double GAIN_SLACK = 1e-3;
 
 /* With fewer than one level in this many present, sorting them beats scanning all. */
-#define SPARSE_LEVELS 32
+constexpr int SPARSE_LEVELS = 32;
 
 struct Splitter {
     const Training *training;
@@ -200,7 +200,7 @@ static Candidate test_numbers(const Splitter *splitter, const Levels *levels, do
     double least = LEAST_SIDE_SHARE * known / splitter->class_count;
     least = CLAMP(least, LEAST_BRANCH, LEAST_SIDE_CAP) - TREE_EPSILON;
     memset(splitter->below, 0, splitter->class_count * sizeof(double));
-    Candidate best = {0};
+    Candidate best = {};
     size_t best_position = 0, tried = 0;
     for (size_t position = 0; position + 1 < splitter->present_count; position++) {
         const double *cells = cells_of(splitter, position);
@@ -250,7 +250,7 @@ static Candidate test_attribute(Splitter *splitter, size_t attribute, const GArr
 Split splitter_choose(Splitter *splitter, const GArray *cases, double weight)
 {
     if (weight < 2 * LEAST_BRANCH - TREE_EPSILON)
-        return (Split){0};
+        return (Split){};
     g_autofree Candidate *candidates = g_new(Candidate, splitter->levels->len);
     size_t count = 0, averaged = 0;
     double gains = 0;
@@ -264,7 +264,7 @@ Split splitter_choose(Splitter *splitter, const GArray *cases, double weight)
             averaged++;
         }
     }
-    Candidate best = {0};
+    Candidate best = {};
     for (size_t i = 0; i < count && averaged > 0; i++)
         if (candidates[i].gain >= gains / averaged - GAIN_SLACK &&
             candidates[i].ratio > best.ratio + TREE_EPSILON)

@@ -4,7 +4,7 @@
 #include "daemon/classify/dataset.h"
 
 /* Weights and gains that differ by less are equal. */
-#define TREE_EPSILON 1e-6
+constexpr double TREE_EPSILON = 1e-6;
 
 /* The examples of one pattern and class. A missing value sends a part of them down each branch. */
 typedef struct {

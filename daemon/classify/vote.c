@@ -3,7 +3,7 @@
 #include "daemon/classify/learner.h"
 
 /* Two members often tie. Their probabilities then decide, but never outweigh a whole vote. */
-#define TIE_BREAK 1e-3
+constexpr double TIE_BREAK = 1e-3;
 
 void vote_cast(VoteRule rule, const double *probabilities, size_t class_count, double *tally)
 {

@@ -5,16 +5,16 @@
 
 #include "daemon/cluster/surprise.h"
 
-#define ROUNDS 4
+constexpr int ROUNDS = 4;
 
 /* A page whose variation is within this multiple of its noise is steady, whatever its rank. */
-#define STEADY_DISPERSION 1.3
+constexpr double STEADY_DISPERSION = 1.3;
 
 /* The most that one page may weigh, as a share of all that vote. */
-#define LARGEST_VOTE 0.1
+constexpr double LARGEST_VOTE = 0.1;
 
 /* The sessions that the whole group adds, so that no day is left at 0. */
-#define GROUP_VOTE_PER_DAY 0.5
+constexpr double GROUP_VOTE_PER_DAY = 0.5;
 
 typedef struct {
     const uint32_t *counts;
@@ -25,7 +25,7 @@ typedef struct {
 
 static GArray *list_voters(const ClusterInput *input)
 {
-    GArray *voters = g_array_new(FALSE, FALSE, sizeof(Voter));
+    GArray *voters = g_array_new(false, false, sizeof(Voter));
     for (size_t path = 0; path < input->path_count; path++) {
         Voter voter = {.counts = input->counts + path * input->day_count};
         for (size_t day = 0; day < input->day_count && input->parents[path] < 0; day++)

@@ -8,7 +8,7 @@
 #include "daemon/cluster/trend.h"
 
 /* The version dynamics of n days give n - k averages, and a shape needs two. */
-#define DAYS_BEYOND_SMOOTHING 2
+constexpr int DAYS_BEYOND_SMOOTHING = 2;
 
 typedef struct {
     void (*fill_defaults)(ClusterOptions *options, size_t day_count);
@@ -19,10 +19,10 @@ typedef struct {
 } Method;
 
 const char *const cluster_method_names[] = {
-    [CLUSTER_METHOD_TREND] = "trend", [CLUSTER_METHOD_PAPER] = "paper", NULL};
+    [CLUSTER_METHOD_TREND] = "trend", [CLUSTER_METHOD_PAPER] = "paper", nullptr};
 
 const char *const cluster_period_names[] = {
-    [PERIOD_DAY] = "day", [PERIOD_WEEK] = "week", [PERIOD_MONTH] = "month", NULL};
+    [PERIOD_DAY] = "day", [PERIOD_WEEK] = "week", [PERIOD_MONTH] = "month", nullptr};
 
 static const Method METHODS[] = {
     [CLUSTER_METHOD_TREND] = {trend_fill_defaults, trend_signatures, trend_group,
@@ -45,7 +45,7 @@ static char *reason_not_to_start(const ClusterInput *input, const ClusterOptions
         return g_strdup_printf("A cluster needs %" PRId64 " paths, and the history tracks %zu; "
                                "a lower history.min_sessions tracks more.",
                                options->min_points, input->path_count);
-    return NULL;
+    return nullptr;
 }
 
 static void find_clusters(const ClusterInput *input, const Method *method, Clustering *clustering)

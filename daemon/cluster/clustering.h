@@ -16,8 +16,9 @@ typedef struct {
     const int32_t *parents;      /* per path: an earlier path, or -1 */
     const uint64_t *pages;       /* per path: a hash of its last page */
     const uint64_t *sections;    /* per path: a hash of that page's section */
-    const int32_t *days;         /* per day, since 1970; NULL when the "days" are weeks or months */
-    const atomic_bool *stop; /* may be NULL; once set, the work soon ends with a useless result */
+    const int32_t *days; /* per day, since 1970; nullptr when the "days" are weeks or months */
+    const atomic_bool
+        *stop; /* may be nullptr; once set, the work soon ends with a useless result */
 } ClusterInput;
 
 typedef struct {
@@ -26,7 +27,7 @@ typedef struct {
     Partition *partition;   /* over the paths */
     GArray *subtrees;       /* Subtree */
     Quality quality;
-    char *reason; /* a sentence on why there is no cluster, or NULL when there is one */
+    char *reason; /* a sentence on why there is no cluster, or nullptr when there is one */
 } Clustering;
 
 Clustering *clustering_find(const ClusterInput *input, const ClusterOptions *options);

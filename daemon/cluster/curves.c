@@ -4,21 +4,21 @@
 
 #include "daemon/math/distance.h"
 
-#define LAGS 3 /* a day early, on time, a day late */
-#define ON_TIME 1
+constexpr int LAGS = 3; /* a day early, on time, a day late */
+constexpr int ON_TIME = 1;
 
 /* In nats: a lag must earn its place. */
-#define LAG_COST 2
-#define LAG_DISCOUNT 0.9
+constexpr int LAG_COST = 2;
+constexpr double LAG_DISCOUNT = 0.9;
 
 /* A day leans on as many days around it as should hold this many sessions. */
-#define NEIGHBOUR_SESSIONS 30.0
-#define DAYS_PER_REACH 8  /* but on no more than this share of the days to each side */
-#define NEIGHBOUR_PRIOR 2 /* sessions that follow the baseline */
+constexpr double NEIGHBOUR_SESSIONS = 30.0;
+constexpr int DAYS_PER_REACH = 8;  /* but on no more than this share of the days to each side */
+constexpr int NEIGHBOUR_PRIOR = 2; /* sessions that follow the baseline */
 
 /* Bounds on how many sessions the neighbours count for on each day. */
-#define LEAST_TRUST 2
-#define MOST_TRUST 8.0
+constexpr int LEAST_TRUST = 2;
+constexpr double MOST_TRUST = 8.0;
 
 /* A gain is the dot product of the counts with a curve's log ratios to the baseline. The distance
  * kernel supplies it, as (|a|^2 + |b|^2 - |a - b|^2) / 2. */
@@ -32,7 +32,7 @@ struct Curves {
 
 Curves *curves_new(const double *baseline, size_t days, size_t count)
 {
-    g_autofree float *zeros = g_new0(float, count *LAGS *days + 1);
+    g_autofree float *zeros = g_new0(float, count * LAGS * days + 1);
     Curves *curves = g_new(Curves, 1);
     *curves = (Curves){baseline, days,
                        distance_table_new(zeros, count * LAGS, days, distance_best_kernel()),

@@ -8,8 +8,9 @@
 #include "daemon/math/distance.h"
 #include "daemon/math/parallel.h"
 
-#define TILE 128 /* rows; two tiles of a year's signatures stay in the second-level cache */
-#define NO_CORE UINT64_MAX
+constexpr int TILE =
+    128; /* rows; two tiles of a year's signatures stay in the second-level cache */
+constexpr uint64_t NO_CORE = UINT64_MAX;
 
 typedef struct {
     const Density *density;
@@ -134,7 +135,7 @@ static bool count_pairs(Sweep *sweep, Tile left, Tile right)
     float squared[TILE * TILE];
     if (!measure(sweep, left, right, squared))
         return false;
-    uint32_t right_gains[TILE] = {0};
+    uint32_t right_gains[TILE] = {};
     for (size_t i = 0; i < left.count; i++) {
         uint32_t gain = 0;
         for (size_t j = first_partner(left, right, i); j < right.count; j++) {
@@ -150,7 +151,7 @@ static bool count_pairs(Sweep *sweep, Tile left, Tile right)
     return true;
 }
 
-static void count_from_tile(size_t index, unsigned worker G_GNUC_UNUSED, void *context)
+static void count_from_tile(size_t index, [[maybe_unused]] unsigned worker, void *context)
 {
     Sweep *sweep = context;
     Tile left = tile_at(sweep, index);
@@ -224,7 +225,7 @@ static bool all_joined_to(Sweep *sweep, Tile tile, uint32_t root)
     return true;
 }
 
-static void join_from_tile(size_t index, unsigned worker G_GNUC_UNUSED, void *context)
+static void join_from_tile(size_t index, [[maybe_unused]] unsigned worker, void *context)
 {
     Sweep *sweep = context;
     Tile left = tile_at(sweep, index);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <stdatomic.h>
-#include <stdbool.h>
 
 #include "daemon/cluster/partition.h"
 #include "daemon/cluster/points.h"
@@ -11,12 +10,13 @@
 typedef struct {
     double epsilon;
     size_t min_points;
-    const atomic_bool *stop; /* may be NULL; once set, the work soon ends with a useless result */
+    const atomic_bool
+        *stop; /* may be nullptr; once set, the work soon ends with a useless result */
 } Density;
 
 /* A point that is not core joins its nearest core point within reach, so the result depends on
  * neither the order of the points nor the number of threads. Memory does not grow with the number
- * of neighbours. `core` may be NULL; else it is told which points are core. */
+ * of neighbours. `core` may be nullptr; else it is told which points are core. */
 Partition *dbscan(const Points *points, const Density *density, bool *core);
 
 /* The same for points on a line, by sorting. */

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 /* Fractions such as 3/20 and 4/20 are 0.05 apart, whatever their rounding says. */
-#define ROUNDING_SLACK 1e-12
+constexpr double ROUNDING_SLACK = 1e-12;
 
 typedef struct {
     double value;
@@ -33,7 +33,7 @@ static void find_cores(Mark *marks, size_t count, double reach, size_t min_point
 static void label_upwards(const Mark *marks, size_t count, double reach, int32_t *labels,
                           double *gaps)
 {
-    const Mark *core = NULL;
+    const Mark *core = nullptr;
     for (size_t i = 0; i < count; i++) {
         gaps[i] = core ? marks[i].value - core->value : INFINITY;
         if (core && gaps[i] <= reach)
@@ -49,7 +49,7 @@ static void label_upwards(const Mark *marks, size_t count, double reach, int32_t
 static void label_downwards(const Mark *marks, size_t count, double reach, int32_t *labels,
                             const double *gaps)
 {
-    const Mark *core = NULL;
+    const Mark *core = nullptr;
     for (size_t i = count; i-- > 0;) {
         if (marks[i].core)
             core = &marks[i];

@@ -12,15 +12,15 @@ enum {
 };
 
 /* A day is partial below this share of the ordinary traffic of the days around it. */
-#define PARTIAL_SHARE 0.6
+constexpr double PARTIAL_SHARE = 0.6;
 
 /* In standard deviations. With DAILY_WOBBLE, even a busy cluster must rise by 55% or fall by 43%.
  */
-#define LEAST_SURPRISE 4.0
+constexpr double LEAST_SURPRISE = 4.0;
 
 /* Four fifths of a normal variable's values lie within this many deviations. */
-#define NOISE_QUANTILE 0.8
-#define NOISE_QUANTILE_DEVIATIONS 1.28
+constexpr double NOISE_QUANTILE = 0.8;
+constexpr double NOISE_QUANTILE_DEVIATIONS = 1.28;
 
 typedef struct {
     double values[MEMORY];
@@ -51,7 +51,7 @@ static double sample_quantile(Sample *sample, double share)
 
 static bool is_partial(const DriftDays *days, size_t index)
 {
-    Sample near = {0}, same_weekday = {0};
+    Sample near = {}, same_weekday = {};
     for (size_t i = index - MIN(index, MEMORY); i < MIN(days->count, index + MEMORY + 1); i++) {
         int distance = abs(days->days[i] - days->days[index]);
         if (i != index && i + WEEK >= index && i <= index + WEEK)
@@ -98,7 +98,7 @@ typedef struct {
 
 static Usual usual_on(const DriftDays *days, const uint32_t *sessions, size_t index)
 {
-    Sample recent = {0}, same_weekday = {0};
+    Sample recent = {}, same_weekday = {};
     for (size_t i = index; i-- > index - MIN(index, MEMORY);) {
         if (days->partial[i])
             continue;
@@ -118,7 +118,7 @@ static Usual usual_on(const DriftDays *days, const uint32_t *sessions, size_t in
 /* How many times noisier than chance the cluster was before a day; at least 1. */
 static double noise_before(const Usual *usual, const uint32_t *sessions, size_t index)
 {
-    Sample misses = {0};
+    Sample misses = {};
     for (size_t i = index - MIN(index, MEMORY); i < index; i++)
         if (!isnan(usual[i].low))
             sample_add(&misses, fmin(fabs(deviation_of(sessions[i], usual[i].low)),
@@ -156,8 +156,8 @@ static bool is_over(const Episode *episode, size_t index, double level)
 Shift drift_find_shift(const DriftDays *days, const uint32_t *sessions, int32_t after)
 {
     g_autofree Usual *usual = g_new(Usual, days->count);
-    Shift found = {0};
-    Episode episode = {0};
+    Shift found = {};
+    Episode episode = {};
     for (size_t i = 0; i < days->count; i++) {
         usual[i] = usual_on(days, sessions, i);
         if (isnan(usual[i].low))

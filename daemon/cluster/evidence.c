@@ -5,10 +5,10 @@
 #include "daemon/cluster/surprise.h"
 
 /* In nats, beyond the cost of having chosen the members. */
-#define EVIDENCE_NEEDED 6
+constexpr int EVIDENCE_NEEDED = 6;
 
 /* Few sessions visit more pages than this that no tracked path ties together. */
-#define MOST_REPEATS 3
+constexpr int MOST_REPEATS = 3;
 
 static int compare_reals(const void *a, const void *b)
 {
@@ -21,7 +21,7 @@ static int compare_reals(const void *a, const void *b)
 static double site_wobble(const Pools *pools)
 {
     const Leaders *leaders = pools->leaders;
-    g_autoptr(GArray) wobbles = g_array_new(FALSE, FALSE, sizeof(double));
+    g_autoptr(GArray) wobbles = g_array_new(false, false, sizeof(double));
     for (size_t i = 0; i < leaders->count; i++) {
         double wobble = DAILY_WOBBLE + 2 * leaders->leaders[i].excess / leaders->leaders[i].total;
         if (leaders->leaders[i].total >= 2 * (double)pools->sums->width)
@@ -38,7 +38,8 @@ static double *find_repeats(const Pools *pools)
 {
     size_t clusters = pools->sums->count;
     double *repeats = g_new0(double, clusters + 1);
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    g_autoptr(GHashTable) seen =
+        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, nullptr);
     for (size_t i = 0; i < pools->leaders->count; i++) {
         const Leader *leader = &pools->leaders->leaders[i];
         int32_t label = pools->partition->labels[i];

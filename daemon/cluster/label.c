@@ -2,16 +2,16 @@
 
 #include <string.h>
 
-#define PLACES_NAMED 3
-#define DEEPEST_FOLDER 4
+constexpr int PLACES_NAMED = 3;
+constexpr int DEEPEST_FOLDER = 4;
 
 typedef struct {
     char *name;
     int64_t sessions;
-    const char *only_page; /* NULL once it has several */
+    const char *only_page; /* nullptr once it has several */
 } Place;
 
-static GHashTable *places_new(void)
+static GHashTable *places_new()
 {
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 }
@@ -26,7 +26,7 @@ static void places_add(GHashTable *places, const char *name, const PathEnd *end)
     }
     place->sessions += end->sessions;
     if (g_strcmp0(place->only_page, end->page) != 0)
-        place->only_page = NULL;
+        place->only_page = nullptr;
 }
 
 /* The globs of the folders that hold a page, from its section down. */
@@ -71,13 +71,13 @@ static int busiest_first(const void *first, const void *second)
 static char *name_busiest(GHashTable *places)
 {
     g_autoptr(GList) sorted = g_list_sort(g_hash_table_get_values(places), busiest_first);
-    GString *label = g_string_new(NULL);
+    GString *label = g_string_new(nullptr);
     unsigned named = 0;
     for (const GList *link = sorted; link && named < PLACES_NAMED; link = link->next)
         g_string_append_printf(label, "%s%s", named++ ? ", " : "", ((Place *)link->data)->name);
     if (g_hash_table_size(places) > named)
         g_string_append_printf(label, " and %u more", g_hash_table_size(places) - named);
-    return g_string_free(label, FALSE);
+    return g_string_free(label, false);
 }
 
 static char *label_members(const PathEnd *ends, const uint32_t *members, size_t count,

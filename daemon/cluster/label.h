@@ -10,7 +10,7 @@ typedef struct {
     int64_t sessions;
 } PathEnd;
 
-/* A label for each cluster, then NULL; free them with g_strfreev. A label names the places where
+/* A label for each cluster, then nullptr; free them with g_strfreev. A label names the places where
  * most of the members' sessions end, and counts the others. A place is the widest folder, from the
  * section down, that is mostly the cluster's; failing that, a page. `ends` has one for each path.
  */

@@ -4,12 +4,12 @@
 #include "daemon/math/parallel.h"
 
 /* A page leans on another when one path through both holds this share of its sessions. */
-#define SHARED_SESSIONS 0.35
+constexpr double SHARED_SESSIONS = 0.35;
 
 /* A path that departs from its anchor's curve by this much, in nats, leads a family of its own. */
-#define OWN_CURVE_SURPRISE 7
+constexpr int OWN_CURVE_SURPRISE = 7;
 
-#define NO_ANCHOR UINT32_MAX
+constexpr uint32_t NO_ANCHOR = UINT32_MAX;
 
 typedef struct {
     const ClusterInput *input;
@@ -52,7 +52,7 @@ static void find_anchors(const Search *search)
     }
 }
 
-static void release_if_different(size_t path, unsigned worker G_GNUC_UNUSED, void *context)
+static void release_if_different(size_t path, [[maybe_unused]] unsigned worker, void *context)
 {
     const Search *search = context;
     uint32_t anchor = search->anchors[path];
@@ -70,7 +70,7 @@ static void release_if_different(size_t path, unsigned worker G_GNUC_UNUSED, voi
         search->anchors[path] = NO_ANCHOR;
 }
 
-static void measure_leader(size_t index, unsigned worker G_GNUC_UNUSED, void *context)
+static void measure_leader(size_t index, [[maybe_unused]] unsigned worker, void *context)
 {
     const Search *search = context;
     Leader *leader = &search->found->leaders[index];

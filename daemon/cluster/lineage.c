@@ -1,10 +1,10 @@
 #include "daemon/cluster/lineage.h"
 
 /* A match holds half of the smaller side, and this share of both together. */
-#define LEAST_LIKENESS 0.1
+constexpr double LEAST_LIKENESS = 0.1;
 
 /* A cluster of the last run goes before one that was missing and is little more alike. */
-#define ABSENT_DISCOUNT 0.8
+constexpr double ABSENT_DISCOUNT = 0.8;
 
 /* What an ancestor and a cluster have in common. */
 typedef struct {
@@ -83,7 +83,7 @@ static GArray *list_ties(const Lineage *lineage, const LineageInput *input)
         }
         for (size_t cluster = 0; cluster < input->cluster_count; cluster++) {
             Tie tie = {(int32_t)i, (int32_t)cluster, shared[cluster], 0};
-            shared[cluster] = (Mass){0};
+            shared[cluster] = (Mass){};
             if (tie.shared.sessions == 0)
                 continue;
             tie.likeness = likeness_of(&tie, lineage, input);

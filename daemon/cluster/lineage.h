@@ -2,10 +2,9 @@
 #pragma once
 
 #include <glib.h>
-#include <stdbool.h>
 #include <stdint.h>
 
-#define NO_KIN (-1)
+constexpr int NO_KIN = -1;
 
 typedef struct {
     GArray *paths; /* uint32_t indexes: those of its members that are still tracked */

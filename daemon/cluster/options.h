@@ -23,7 +23,7 @@ typedef struct {
     int64_t period; /* a Period: how much time one step of the history covers */
 } ClusterOptions;
 
-/* Indexed by ClusterMethod, and ended by NULL. */
+/* Indexed by ClusterMethod, and ended by nullptr. */
 extern const char *const cluster_method_names[];
 
 /* The same for Period. */

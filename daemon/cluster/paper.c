@@ -6,8 +6,8 @@
 
 /* Unrelated paths lie at most about sqrt(2 (n - k) / k) apart. With k a third of the n days that
  * is 2 for a history of any length, and the radius is a quarter of it. */
-#define DEFAULT_EPSILON 0.5
-#define DEFAULT_DAYS_PER_SMOOTHING 3
+constexpr double DEFAULT_EPSILON = 0.5;
+constexpr int DEFAULT_DAYS_PER_SMOOTHING = 3;
 
 void paper_fill_defaults(ClusterOptions *options, size_t day_count)
 {

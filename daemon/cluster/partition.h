@@ -4,7 +4,7 @@
 #include <glib.h>
 #include <stdint.h>
 
-#define NOISE (-1)
+constexpr int NOISE = -1;
 
 /* Clusters are numbered from 0 in the order of their first points, so equal partitions have equal
  * labels. */

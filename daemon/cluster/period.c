@@ -3,7 +3,7 @@
 #include "daemon/cluster/baseline.h"
 
 /* GLib's number for 1970-01-01. Its day 1 is a Monday. */
-#define JULIAN_EPOCH 719163
+constexpr int JULIAN_EPOCH = 719163;
 
 int period_weekday(int32_t day)
 {
@@ -67,7 +67,7 @@ Clustering *period_cluster(const ClusterInput *daily, const ClusterOptions *opti
     folded.day_count = periods;
     folded.counts = counts;
     folded.group_sizes = group_sizes;
-    folded.days = NULL;
+    folded.days = nullptr;
 
     Clustering *clustering = clustering_find(&folded, options);
     g_free(clustering->baseline);

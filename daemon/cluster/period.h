@@ -3,8 +3,8 @@
 
 #include "daemon/cluster/clustering.h"
 
-#define DAYS_PER_WEEK 7
-#define SATURDAY 5
+constexpr int DAYS_PER_WEEK = 7;
+constexpr int SATURDAY = 5;
 
 /* From 0 for Monday. */
 int period_weekday(int32_t day);

@@ -7,27 +7,27 @@
 
 /* The share of its excess that a curve must explain: of a cluster that is merged into it, of a
  * leader that would be a cluster by itself or would outweigh the rest, and of any other leader. */
-#define EXPLAINED_TO_MERGE 0.4
-#define EXPLAINED_TO_JOIN 0.4
-#define EXPLAINED_TO_JOIN_LOOSE 0.15
+constexpr double EXPLAINED_TO_MERGE = 0.4;
+constexpr double EXPLAINED_TO_JOIN = 0.4;
+constexpr double EXPLAINED_TO_JOIN_LOOSE = 0.15;
 
 /* A leader must gain this share of what following the curve would. Else a busy page that barely
  * leans the same way would join, and drown the curve. */
-#define IN_STEP 0.3
+constexpr double IN_STEP = 0.3;
 
 /* Per session. A page that varies by less than a quarter does not get to shape a cluster of
  * quieter ones: they were picked for echoing its noise. */
-#define EXCESS_TO_OUTWEIGH 0.03
+constexpr double EXCESS_TO_OUTWEIGH = 0.03;
 
 /* A leader with less of a cluster's sessions than this does not move its curve. */
-#define NEGLIGIBLE_SHARE 0.003
+constexpr double NEGLIGIBLE_SHARE = 0.003;
 
 /* In nats. */
-#define GAIN_NOISE 2
-#define GAIN_TO_MERGE 3
+constexpr int GAIN_NOISE = 2;
+constexpr int GAIN_TO_MERGE = 3;
 
 /* How many leaders' worth the whole site counts for, beside the leaders of a page's own section. */
-#define SITE_WEIGHT 0.3
+constexpr double SITE_WEIGHT = 0.3;
 
 void pools_clear(Pools *pools)
 {
@@ -86,7 +86,7 @@ typedef struct {
     double *explained; /* [a * clusters + b]: the share of a's excess that b's curve explains */
 } Comparison;
 
-static void compare_cluster(size_t cluster, unsigned worker G_GNUC_UNUSED, void *context)
+static void compare_cluster(size_t cluster, [[maybe_unused]] unsigned worker, void *context)
 {
     const Comparison *comparison = context;
     const Pools *pools = comparison->pools;
@@ -139,7 +139,7 @@ void pools_merge(Pools *pools)
 /* Where the busier leaders of one section have gone. */
 typedef struct {
     uint32_t steady;
-    GHashTable *clusters; /* a cluster to its number of them; NULL while there is none */
+    GHashTable *clusters; /* a cluster to its number of them; nullptr while there is none */
 } Section;
 
 static void free_section(void *pointer)
@@ -172,7 +172,7 @@ static void section_add(Section *section, int32_t label)
         return;
     }
     if (!section->clusters)
-        section->clusters = g_hash_table_new(NULL, NULL);
+        section->clusters = g_hash_table_new(nullptr, nullptr);
     g_hash_table_insert(section->clusters, GSIZE_TO_POINTER((size_t)label),
                         GUINT_TO_POINTER(section_count(section, (size_t)label) + 1));
 }
@@ -228,7 +228,7 @@ static void move_leader(Pools *pools, size_t leader, int32_t cluster, int sign)
 bool pools_assign(Pools *pools, double least_surprise)
 {
     g_autoptr(GHashTable) sections =
-        g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, free_section);
+        g_hash_table_new_full(g_int64_hash, g_int64_equal, nullptr, free_section);
     g_autofree double *gains = g_new(double, pools->sums->count + 1);
     bool moved = false;
     for (size_t leader = 0; leader < pools->partition->count; leader++) {

@@ -5,8 +5,8 @@
 #include "daemon/math/distance.h"
 #include "daemon/math/random.h"
 
-#define QUERY_BATCH 32
-#define SAMPLE_SEED 1
+constexpr int QUERY_BATCH = 32;
+constexpr int SAMPLE_SEED = 1;
 
 typedef struct {
     double similarity;
@@ -70,7 +70,7 @@ static double tally_mean(Tally tally)
 
 static void measure_members(const Members *members, Quality *quality)
 {
-    Tally within = {0}, between = {0};
+    Tally within = {}, between = {};
     for (size_t cluster = 0; cluster < members->cluster_count; cluster++) {
         g_autofree double *sums = sum_similarities(members, cluster);
         for (size_t other = 0; other <= cluster; other++) {

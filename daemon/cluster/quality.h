@@ -1,13 +1,11 @@
 /* Homogeneity and separation, from the similarity e^-D of pairs of clustered points. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "daemon/cluster/partition.h"
 #include "daemon/cluster/points.h"
 
 /* With more members than this, a seeded sample of so many is measured. */
-#define QUALITY_MAX_MEMBERS 5000
+constexpr int QUALITY_MAX_MEMBERS = 5000;
 
 /* A figure with no pair to go by is NaN. */
 typedef struct {

@@ -4,7 +4,8 @@
 
 #include "daemon/math/distance.h"
 
-#define SEARCH_BATCH 16 /* centroids that look for their partners in one pass over the table */
+constexpr int SEARCH_BATCH =
+    16; /* centroids that look for their partners in one pass over the table */
 
 void refine_split(const Points *points, const Density *density, Partition *partition)
 {
@@ -13,7 +14,7 @@ void refine_split(const Points *points, const Density *density, Partition *parti
     for (size_t cluster = 0; cluster < partition->cluster_count; cluster++) {
         const uint32_t *members = groups_points(groups, cluster);
         g_autoptr(Points) inside = points_select(points, members, groups_size(groups, cluster));
-        g_autoptr(Partition) parts = dbscan(inside, density, NULL);
+        g_autoptr(Partition) parts = dbscan(inside, density, nullptr);
         for (size_t i = 0; i < parts->count; i++)
             partition->labels[members[i]] =
                 parts->labels[i] == NOISE ? NOISE : next_label + parts->labels[i];
@@ -146,7 +147,7 @@ void refine_merge(const Points *points, double distance, Partition *partition)
 void refine_until_repeat(const Points *points, const Density *density, Partition *partition)
 {
     g_autoptr(GHashTable) seen =
-        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, nullptr);
     size_t size = partition->count * sizeof *partition->labels;
     while (g_hash_table_add(seen, g_bytes_new(partition->labels, size))) {
         refine_split(points, density, partition);

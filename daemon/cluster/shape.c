@@ -9,14 +9,14 @@
 #include "daemon/cluster/surprise.h"
 
 /* The part of the variation beyond noise that a model must explain to be worth naming. */
-#define LEAST_EXPLAINED 0.5
+constexpr double LEAST_EXPLAINED = 0.5;
 /* Four standard deviations, squared: among so many patterns, noise alone often reaches three. */
-#define LEAST_EVIDENCE 16
-#define LONGEST_SPIKE 3
+constexpr int LEAST_EVIDENCE = 16;
+constexpr int LONGEST_SPIKE = 3;
 /* A rise that has lasted for fewer days may yet fade, so it reads as a launch. */
-#define SHORTEST_STEP_UP 5
+constexpr int SHORTEST_STEP_UP = 5;
 /* Two waves need three days for each of their strokes. */
-#define SHORTEST_WAVES 12
+constexpr int SHORTEST_WAVES = 12;
 
 typedef struct {
     double weight; /* 1 / variance, or 0 on a missing day */
@@ -76,7 +76,7 @@ static void consider(Search *search, Sums sums, Model model)
 /* Lays the first `length` heights of the pattern over the days from `start`. */
 static void consider_pattern(Search *search, int start, int length, Model model)
 {
-    Sums sums = {0};
+    Sums sums = {};
     for (int day = MAX(start, 0); day < MIN(start + length, search->span); day++)
         sums_add(&sums, search->samples[day], search->pattern[day - start]);
     consider(search, sums, model);
@@ -132,7 +132,7 @@ static void try_plateaus(Search *search)
 {
     const Sample *samples = search->samples;
     for (int first = 0; first < search->span; first++) {
-        Sums sums = {0};
+        Sums sums = {};
         for (int last = first, busiest = first; last < search->span && samples[first].weight > 0;
              last++) {
             if (samples[last].weight == 0)

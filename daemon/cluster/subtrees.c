@@ -1,7 +1,5 @@
 #include "daemon/cluster/subtrees.h"
 
-#include <stdbool.h>
-
 typedef struct {
     const int32_t *labels;
     Groups *children;

@@ -3,10 +3,10 @@
 #include <math.h>
 
 /* Wobble averages out over a stretch of days, but a lasting difference of 5% is no news either. */
-#define LASTING_WOBBLE 0.0025
+constexpr double LASTING_WOBBLE = 0.0025;
 
-#define DAYS_PER_WEEK 7
-#define FIRST_SATURDAY 2 /* 1970-01-03 */
+constexpr int DAYS_PER_WEEK = 7;
+constexpr int FIRST_SATURDAY = 2; /* 1970-01-03 */
 
 typedef struct {
     double count;
@@ -64,7 +64,7 @@ static double surprise_at_width(const Stretch *sums, size_t days, size_t width, 
 static double surprise_at_weekends(const ClusterInput *input, const float *counts,
                                    const double *shares, double total, double wobble)
 {
-    Stretch parts[2] = {0};
+    Stretch parts[2] = {};
     for (size_t day = 0; day < input->day_count; day++) {
         bool weekend = (input->days[day] - FIRST_SATURDAY + DAYS_PER_WEEK) % DAYS_PER_WEEK < 2;
         parts[weekend] = with_day(parts[weekend], counts[day], total * shares[day]);

@@ -5,7 +5,7 @@
 
 /* Even a steady page's demand varies by about 12% from day to day: this is its square. A count
  * with mean m has the variance m * (1 + DAILY_WOBBLE * m). */
-#define DAILY_WOBBLE 0.015
+constexpr double DAILY_WOBBLE = 0.015;
 
 /* In nats: chance gives a surprise of s or more about once in e^s tries. It looks at stretches of
  * 1, 2, 4 ... days and at weekends, so that neither a slow slope nor one odd day is lost among the

@@ -7,23 +7,23 @@
 #include "daemon/math/series.h"
 
 /* A correlation of 0.85. The seeds must be pure; it is the refinement that makes them whole. */
-#define DEFAULT_EPSILON 0.55
-#define SPLIT_SHARE 0.85 /* of that radius */
-#define DEFAULT_SMOOTHING 3
-#define DAYS_PER_SMOOTHING 7
+constexpr double DEFAULT_EPSILON = 0.55;
+constexpr double SPLIT_SHARE = 0.85; /* of that radius */
+constexpr int DEFAULT_SMOOTHING = 3;
+constexpr int DAYS_PER_SMOOTHING = 7;
 
 /* A leader this surprising, in nats, may start a cluster. */
-#define SEED_SURPRISE 1
+constexpr int SEED_SURPRISE = 1;
 
 /* Clusters are compared pair by pair, so only the most surprising leaders start one alone. */
-#define MOST_LONE_LEADERS 400
+constexpr int MOST_LONE_LEADERS = 400;
 
-#define MOST_ROUNDS 6
+constexpr int MOST_ROUNDS = 6;
 
 /* In nats: a follower is left out when its own counts speak against the cluster this clearly, and
  * bears the cluster out when they speak for it this clearly. */
-#define FOLLOWER_DOUBT 4
-#define FOLLOWER_WITNESS 1
+constexpr int FOLLOWER_DOUBT = 4;
+constexpr int FOLLOWER_WITNESS = 1;
 
 void trend_fill_defaults(ClusterOptions *options, size_t day_count)
 {
@@ -74,7 +74,7 @@ static Partition *find_seeds(const Leaders *leaders, const Points *signatures, D
         }
     }
     g_autoptr(Points) points = points_select(signatures, paths, count);
-    g_autoptr(Partition) dense = dbscan(points, &density, NULL);
+    g_autoptr(Partition) dense = dbscan(points, &density, nullptr);
     density.epsilon *= SPLIT_SHARE;
     refine_split(points, &density, dense);
     refine_merge(points, density.epsilon, dense);
@@ -103,7 +103,7 @@ static void seed_leftovers(Pools *pools)
         if (partition->labels[i] >= (int32_t)pools->shared)
             partition->labels[i] = NOISE;
     partition->cluster_count = pools->shared;
-    g_autoptr(GArray) leftovers = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    g_autoptr(GArray) leftovers = g_array_new(false, false, sizeof(uint32_t));
     for (uint32_t i = 0; i < partition->count; i++)
         if (partition->labels[i] == NOISE && leaders[i].surprise >= SEED_SURPRISE)
             g_array_append_val(leftovers, i);

@@ -11,13 +11,13 @@
 
 static bool parse_request(Invocation *invocation, JobRequest *request, Day *since, GError **error)
 {
-    g_autofree char *only = NULL;
-    g_autofree char *since_text = NULL;
+    g_autofree char *only = nullptr;
+    g_autofree char *since_text = nullptr;
     const GOptionEntry options[] = {
         {"since", 0, 0, G_OPTION_ARG_STRING, &since_text, "Replay each day from this one on",
          "DAY"},
         {"only", 0, 0, G_OPTION_ARG_STRING, &only, "Do one half of the job", "cluster|classify"},
-        {0},
+        {},
     };
     if (!invocation_parse(invocation, options, error))
         return false;
@@ -31,7 +31,7 @@ static bool parse_request(Invocation *invocation, JobRequest *request, Day *sinc
         return invocation_misused(error, "--since replays the clustering, which --only leaves out");
     if (!invocation_day("--since", since_text, since, error))
         return false;
-    request->since = since_text ? since : NULL;
+    request->since = since_text ? since : nullptr;
     return true;
 }
 
@@ -58,18 +58,18 @@ static void print_alerts(const GArray *alerts)
 
 static bool run_analyze(Invocation *invocation, GError **error)
 {
-    JobRequest request = {.force = true, .now = time(NULL)};
+    JobRequest request = {.force = true, .now = time(nullptr)};
     Day since;
     if (!parse_request(invocation, &request, &since, error) ||
         !invocation_open(invocation, OPEN_TO_WRITE, error))
         return false;
     Store *store = invocation->store;
     const Settings *settings = invocation->settings;
-    if (!rollup_run(store, settings, request.now, NULL, error) ||
+    if (!rollup_run(store, settings, request.now, nullptr, error) ||
         !job_run(store, settings, &request, error))
         return false;
     g_autoptr(GArray) alerts =
-        request.since ? watcher_replay(store, settings, since, request.now, error) : NULL;
+        request.since ? watcher_replay(store, settings, since, request.now, error) : nullptr;
     if ((request.since && !alerts) || !store_sync(store, error) ||
         !print_results(store, &request, error))
         return false;

@@ -4,7 +4,7 @@
 
 static bool run_backup(Invocation *invocation, GError **error)
 {
-    if (!invocation_parse(invocation, NULL, error))
+    if (!invocation_parse(invocation, nullptr, error))
         return false;
     if (invocation->argument_count != 1 || !*invocation->arguments[0])
         return invocation_misused(error, "backup takes the name of one new file");

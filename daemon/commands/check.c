@@ -11,7 +11,7 @@
 #include "daemon/webhook/post.h"
 #include "store/remembered.h"
 
-#define RULES_PER_KEY 5
+constexpr int RULES_PER_KEY = 5;
 
 #define TEST_MESSAGE                                                                               \
     "{\"topic\":\"test\",\"kind\":\"test\",\"text\":\"This is a test from cleopatra. Its drift "   \
@@ -33,7 +33,7 @@ static const struct {
      rules_for_ids},
 };
 
-#define SUGGESTION_COUNT G_N_ELEMENTS(suggestions)
+constexpr size_t SUGGESTION_COUNT = G_N_ELEMENTS(suggestions);
 
 /* Unlike other readers it puts what is asked first, since it is there to try settings out. */
 static bool add_remembered_settings(Invocation *invocation, GError **error)
@@ -41,12 +41,12 @@ static bool add_remembered_settings(Invocation *invocation, GError **error)
     if (!g_file_test(invocation->database, G_FILE_TEST_EXISTS))
         return true;
     g_autoptr(Store) store = store_open_reader(invocation->database, error);
-    g_autoptr(GHashTable) stored = store ? store_load_settings(store, error) : NULL;
+    g_autoptr(GHashTable) stored = store ? store_load_settings(store, error) : nullptr;
     if (!stored)
         return false;
     settings_free(invocation->settings);
     invocation->settings = settings_resolve(invocation->asked, stored, error);
-    return invocation->settings != NULL;
+    return invocation->settings != nullptr;
 }
 
 static bool check_access(const Settings *settings, GError **error)
@@ -71,7 +71,7 @@ static void add_listed_logs(GPtrArray *paths, char *const *patterns)
         g_list_sort(g_hash_table_get_keys(listing->logs), (GCompareFunc)strcmp);
     for (const GList *name = names; name; name = name->next) {
         const char *path = file_to_check(g_hash_table_lookup(listing->logs, name->data));
-        if (!g_ptr_array_find_with_equal_func(paths, path, g_str_equal, NULL))
+        if (!g_ptr_array_find_with_equal_func(paths, path, g_str_equal, nullptr))
             g_ptr_array_add(paths, g_strdup(path));
     }
 }
@@ -81,7 +81,7 @@ static GPtrArray *list_logs(const Invocation *invocation)
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     for (char **argument = invocation->arguments; *argument; argument++) {
         if (listing_is_glob(*argument))
-            add_listed_logs(paths, (char *[]){*argument, NULL});
+            add_listed_logs(paths, (char *[]){*argument, nullptr});
         else
             g_ptr_array_add(paths, g_strdup(*argument));
     }
@@ -101,7 +101,7 @@ static bool check_log(const Settings *settings, const char *path, Tally *const *
     const char *name = piped ? "standard input" : path;
     putchar('\n');
     survey_say("%s", name);
-    g_autoptr(GError) cause = NULL;
+    g_autoptr(GError) cause = nullptr;
     g_autoptr(Excerpt) excerpt = excerpt_read(path, &cause);
     if (!excerpt) {
         survey_say("  %s", cause->message);
@@ -121,10 +121,11 @@ static bool check_log(const Settings *settings, const char *path, Tally *const *
 /* A key takes one line, so the value in force is repeated. */
 static void print_suggestion(const Settings *settings, size_t index, const Tally *rules)
 {
-    g_autofree char *key = g_strjoin(".", suggestions[index].section, suggestions[index].key, NULL);
+    g_autofree char *key =
+        g_strjoin(".", suggestions[index].section, suggestions[index].key, nullptr);
     const char *current = g_hash_table_lookup(settings->values, key);
     g_autofree uint32_t *order = tally_rank(rules, 0);
-    const char *items[RULES_PER_KEY + 2] = {0};
+    const char *items[RULES_PER_KEY + 2] = {};
     size_t count = current && *current ? 1 : 0;
     items[0] = current;
     for (size_t i = 0; i < MIN(rules->keys.count, RULES_PER_KEY); i++)
@@ -136,7 +137,7 @@ static void print_suggestion(const Settings *settings, size_t index, const Tally
 
 static void print_suggestions(const Settings *settings, Tally *const *rules)
 {
-    const char *section = NULL;
+    const char *section = nullptr;
     for (size_t i = 0; i < SUGGESTION_COUNT; i++) {
         if (rules[i]->keys.count == 0)
             continue;
@@ -156,7 +157,7 @@ static bool check_webhook(const char *url, GError **error)
         g_set_error(error, SETTINGS_ERROR, 0, "alert.webhook is not set, so no test was sent");
         return false;
     }
-    PostOutcome outcome = post_json(url, TEST_MESSAGE, NULL);
+    PostOutcome outcome = post_json(url, TEST_MESSAGE, nullptr);
     if (outcome.accepted)
         printf("The test was sent to alert.webhook, and %s.\n", outcome.account);
     else
@@ -169,7 +170,7 @@ static bool run_check(Invocation *invocation, GError **error)
 {
     gboolean alert = false;
     const GOptionEntry options[] = {
-        {"alert", 0, 0, G_OPTION_ARG_NONE, &alert, "Post a test message to alert.webhook", NULL},
+        {"alert", 0, 0, G_OPTION_ARG_NONE, &alert, "Post a test message to alert.webhook", nullptr},
         G_OPTION_ENTRY_NULL,
     };
     if (!invocation_parse(invocation, options, error) ||
@@ -185,7 +186,7 @@ static bool run_check(Invocation *invocation, GError **error)
         rules[i] = tally_new(1);
     bool ok = true;
     for (size_t i = 0; i < paths->len; i++)
-        ok &= check_log(invocation->settings, paths->pdata[i], rules, ok ? error : NULL);
+        ok &= check_log(invocation->settings, paths->pdata[i], rules, ok ? error : nullptr);
     print_suggestions(invocation->settings, rules);
     for (size_t i = 0; i < SUGGESTION_COUNT; i++)
         tally_free(rules[i]);

@@ -26,12 +26,12 @@ GHashTable *invocation_read_asked(const Invocation *invocation, GError **error)
 {
     g_autoptr(GHashTable) asked = config_new();
     if (invocation->config && !config_read_file(asked, invocation->config, error))
-        return NULL;
+        return nullptr;
     for (char **assignment = invocation->assignments; assignment && *assignment; assignment++) {
-        g_autoptr(GError) cause = NULL;
+        g_autoptr(GError) cause = nullptr;
         if (!config_assign(asked, *assignment, &cause)) {
             invocation_misused(error, "--set: %s", cause->message);
-            return NULL;
+            return nullptr;
         }
     }
     return g_steal_pointer(&asked);
@@ -48,16 +48,17 @@ bool invocation_parse(Invocation *invocation, const GOptionEntry *own, GError **
          "FILE"},
         {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &invocation->assignments,
          "Change one setting; may be repeated", "SECTION.KEY=VALUE"},
-        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &invocation->arguments, NULL, NULL},
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &invocation->arguments, nullptr,
+         nullptr},
         G_OPTION_ENTRY_NULL,
     };
     g_autoptr(GOptionContext) context = g_option_context_new(command->arguments);
     g_option_context_set_summary(context, command->summary);
-    g_autofree char *examples = g_strconcat("Examples:\n", command->examples, NULL);
+    g_autofree char *examples = g_strconcat("Examples:\n", command->examples, nullptr);
     g_option_context_set_description(context, examples);
     if (own)
-        g_option_context_add_main_entries(context, own, NULL);
-    g_option_context_add_main_entries(context, common, NULL);
+        g_option_context_add_main_entries(context, own, nullptr);
+    g_option_context_add_main_entries(context, common, nullptr);
     if (!g_option_context_parse_strv(context, &invocation->argv, error))
         return false;
 
@@ -67,8 +68,8 @@ bool invocation_parse(Invocation *invocation, const GOptionEntry *own, GError **
     invocation->place = places_complete(&invocation->database, &invocation->config);
     invocation->asked = invocation_read_asked(invocation, error);
     if (invocation->asked)
-        invocation->settings = settings_resolve(invocation->asked, NULL, error);
-    return invocation->settings != NULL;
+        invocation->settings = settings_resolve(invocation->asked, nullptr, error);
+    return invocation->settings != nullptr;
 }
 
 /* A reader cannot re-derive the history, so it takes the settings that the history was made with.
@@ -110,7 +111,7 @@ bool invocation_open(Invocation *invocation, OpenMode mode, GError **error)
                             : store_open_writer(invocation->database, g_get_prgname(),
                                                 mode == OPEN_OR_CREATE, error);
     g_autoptr(GHashTable) stored =
-        invocation->store ? store_load_settings(invocation->store, error) : NULL;
+        invocation->store ? store_load_settings(invocation->store, error) : nullptr;
     if (!stored)
         return false;
     if (g_hash_table_size(stored) == 0)
@@ -119,7 +120,7 @@ bool invocation_open(Invocation *invocation, OpenMode mode, GError **error)
         defer_to_stored(invocation->asked, stored);
     settings_free(invocation->settings);
     invocation->settings = settings_resolve(invocation->asked, stored, error);
-    return invocation->settings != NULL;
+    return invocation->settings != nullptr;
 }
 
 ApiContext invocation_api_context(const Invocation *invocation)
@@ -127,6 +128,6 @@ ApiContext invocation_api_context(const Invocation *invocation)
     return (ApiContext){
         .store = invocation->store,
         .history = &invocation->settings->history,
-        .now = time(NULL),
+        .now = time(nullptr),
     };
 }

@@ -24,12 +24,12 @@ struct Invocation {
     char **argv;
 
     /* Set by invocation_parse. */
-    char **arguments; /* what is left after the options; ended by NULL */
+    char **arguments; /* what is left after the options; ended by nullptr */
     size_t argument_count;
     char *database;
-    char *config; /* may be NULL */
+    char *config; /* may be nullptr */
     Place place;
-    char **assignments; /* of --set; may be NULL */
+    char **assignments; /* of --set; may be nullptr */
     GHashTable *asked;
 
     /* invocation_parse sets these as if the database were new; invocation_open adds what it
@@ -38,7 +38,7 @@ struct Invocation {
     Store *store;
 };
 
-/* Parses the common options and `own` (may be NULL), and checks the settings. */
+/* Parses the common options and `own` (may be nullptr), and checks the settings. */
 bool invocation_parse(Invocation *invocation, const GOptionEntry *own, GError **error);
 
 /* What the config file and --set ask for at this moment. The caller unrefs the table. */
@@ -55,7 +55,7 @@ bool invocation_open(Invocation *invocation, OpenMode mode, GError **error);
 /* For asking the API without a daemon, once the database is open. */
 ApiContext invocation_api_context(const Invocation *invocation);
 
-/* Reads an option's value as a date. With NULL it leaves `*day` as it is. */
+/* Reads an option's value as a date. With nullptr it leaves `*day` as it is. */
 bool invocation_day(const char *option, const char *text, Day *day, GError **error);
 
 /* Sets an error of wrong usage, and returns false. */

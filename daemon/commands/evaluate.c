@@ -10,23 +10,23 @@
 #include "daemon/ingest/input.h"
 #include "daemon/print/classify_print.h"
 
-#define MAX_FILE_MEBIBYTES 512 /* once unpacked */
+constexpr int MAX_FILE_MEBIBYTES = 512; /* once unpacked */
 
 static Arff *read_arff(int descriptor, GError **error)
 {
     g_autoptr(Input) input = input_open(descriptor, error);
     if (!input)
-        return NULL;
-    g_autoptr(GString) text = g_string_new(NULL);
+        return nullptr;
+    g_autoptr(GString) text = g_string_new(nullptr);
     char piece[1 << 16];
     for (size_t length; (length = input_read(input, (int64_t)text->len, piece, sizeof piece));) {
         if (text->len + length > (size_t)MAX_FILE_MEBIBYTES << 20) {
             g_set_error(error, ARFF_ERROR, 0, "it holds more than %d MiB", MAX_FILE_MEBIBYTES);
-            return NULL;
+            return nullptr;
         }
         g_string_append_len(text, piece, (gssize)length);
     }
-    return input_check(input, error) ? arff_parse(text->str, text->len, error) : NULL;
+    return input_check(input, error) ? arff_parse(text->str, text->len, error) : nullptr;
 }
 
 static Arff *load_arff(const char *path, GError **error)
@@ -35,7 +35,7 @@ static Arff *load_arff(const char *path, GError **error)
     if (descriptor < 0) {
         g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(errno), "cannot open %s: %s", path,
                     g_strerror(errno));
-        return NULL;
+        return nullptr;
     }
     Arff *arff = read_arff(descriptor, error);
     close(descriptor);
@@ -70,18 +70,18 @@ static void print_tables(const Arff *arff, uint64_t seed, const json_t *models)
 static bool run_evaluate(Invocation *invocation, GError **error)
 {
     gboolean json = false;
-    g_autofree char *seed_text = NULL;
+    g_autofree char *seed_text = nullptr;
     const GOptionEntry options[] = {
-        {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print the rows of /v1/models/{target}", NULL},
+        {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print the rows of /v1/models/{target}", nullptr},
         {"seed", 0, 0, G_OPTION_ARG_STRING, &seed_text, "Deals the folds (default 1)", "N"},
-        {0},
+        {},
     };
     if (!invocation_parse(invocation, options, error))
         return false;
     if (invocation->argument_count != 1)
         return invocation_misused(error, "evaluate takes one ARFF file");
     guint64 seed = 1;
-    if (seed_text && !g_ascii_string_to_unsigned(seed_text, 10, 0, G_MAXUINT64, &seed, NULL))
+    if (seed_text && !g_ascii_string_to_unsigned(seed_text, 10, 0, G_MAXUINT64, &seed, nullptr))
         return invocation_misused(error, "--seed must be a whole number from 0 up");
 
     g_autoptr(Arff) arff = load_arff(invocation->arguments[0], error);
@@ -90,7 +90,7 @@ static bool run_evaluate(Invocation *invocation, GError **error)
     if (arff->unlabelled)
         g_message("rows skipped because their class is missing: %zu", arff->unlabelled);
     g_autoptr(Comparison) comparison =
-        ensemble_compare(arff->data, &invocation->settings->classify, seed, NULL);
+        ensemble_compare(arff->data, &invocation->settings->classify, seed, nullptr);
     g_autoptr(json_t) models = report_models(comparison, (const char *const *)arff->classes);
     if (json)
         print_json(models);

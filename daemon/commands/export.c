@@ -33,7 +33,7 @@ static bool choose_target(const char *name, Choice *choice, GError **error)
     choice->target = target_find(lower);
     if (choice->target)
         return true;
-    g_autoptr(GString) names = g_string_new(NULL);
+    g_autoptr(GString) names = g_string_new(nullptr);
     for (size_t i = 0; i < TARGET_COUNT; i++)
         g_string_append_printf(names, "%s%s", i ? ", " : "", TARGETS[i].name);
     return invocation_misused(error, "--target must be one of %s", names->str);
@@ -41,13 +41,13 @@ static bool choose_target(const char *name, Choice *choice, GError **error)
 
 static bool parse_options(Invocation *invocation, Choice *choice, GError **error)
 {
-    g_autofree char *format = NULL, *target = NULL;
+    g_autofree char *format = nullptr, *target = nullptr;
     const GOptionEntry options[] = {
         {"format", 0, 0, G_OPTION_ARG_STRING, &format,
          "csv (the default), jsonl, or for sessions arff", "FORMAT"},
         {"target", 0, 0, G_OPTION_ARG_STRING, &target,
          "Only what this target's models learn from, with the class last", "TARGET"},
-        {0},
+        {},
     };
     if (!invocation_parse(invocation, options, error))
         return false;
@@ -59,7 +59,7 @@ static bool parse_options(Invocation *invocation, Choice *choice, GError **error
         (target && !choose_target(target, choice, error)))
         return false;
     const char *unset =
-        target ? target_unset(choice->target, &invocation->settings->classify) : NULL;
+        target ? target_unset(choice->target, &invocation->settings->classify) : nullptr;
     return !unset || invocation_misused(error, "%s", unset);
 }
 
@@ -71,7 +71,7 @@ static bool run_export(Invocation *invocation, GError **error)
         !store_begin_snapshot(invocation->store, error))
         return false;
     Store *store = invocation->store;
-    g_autoptr(GString) pending = g_string_new(NULL);
+    g_autoptr(GString) pending = g_string_new(nullptr);
     ExportOutput output = {choice.format, pending};
     bool exported = choice.sessions ? export_sessions(store, invocation->settings, choice.target,
                                                       &output, error)

@@ -8,6 +8,6 @@
 
 bool export_history(Store *store, const Settings *settings, ExportOutput *output, GError **error);
 
-/* With a target, the rows that its sample is drawn from. With NULL, every session. */
+/* With a target, the rows that its sample is drawn from. With nullptr, every session. */
 bool export_sessions(Store *store, const Settings *settings, const Target *target,
                      ExportOutput *output, GError **error);

@@ -4,7 +4,7 @@
 #include "store/history.h"
 
 /* Keeps memory the same however long the history is. */
-#define DAYS_PER_LOAD 32
+constexpr int DAYS_PER_LOAD = 32;
 
 static const Column history_columns[] = {
     {"day", COLUMN_DAY, "A day with sessions, today at the latest."},
@@ -12,7 +12,7 @@ static const Column history_columns[] = {
     {"path", COLUMN_PATH, "Its pages, joined by \" > \"."},
     {"sessions", COLUMN_INTEGER, "The day's sessions that support it."},
     {"support", COLUMN_REAL, "Their share of all the day's sessions."},
-    {0},
+    {},
 };
 
 static bool write_history(ExportOutput *output, const History *history, GError **error)
@@ -41,7 +41,7 @@ static bool write_history(ExportOutput *output, const History *history, GError *
 
 bool export_history(Store *store, const Settings *settings, ExportOutput *output, GError **error)
 {
-    Day today = calendar_day_of(settings->history.calendar, time(NULL));
+    Day today = calendar_day_of(settings->history.calendar, time(nullptr));
     g_autoptr(GArray) days = store_load_observed_days(store, DAY_MIN, today, error);
     if (!days)
         return false;

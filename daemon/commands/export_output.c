@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <stdio.h>
 
-#define FLUSH_BYTES (64u << 10)
+constexpr unsigned FLUSH_BYTES = 64 << 10;
 
 bool export_flush(ExportOutput *output, GError **error)
 {

@@ -6,7 +6,7 @@
 #include "store/history.h"
 
 /* Only this many days for each core are held at a time. */
-#define DAYS_PER_WORKER 2
+constexpr int DAYS_PER_WORKER = 2;
 
 typedef struct {
     int64_t start;
@@ -90,7 +90,7 @@ static bool export_days(Export *export, const GArray *days, GError **error)
     for (size_t i = 0; i < count; i++)
         workers[i] =
             (Worker){export, g_array_new(false, false, sizeof(Found)), g_string_chunk_new(1 << 16)};
-    SessionScan scan = {export->blocks, &export->settings->history, days, NULL};
+    SessionScan scan = {export->blocks, &export->settings->history, days, nullptr};
     bool scanned = session_scan(&scan, collect_session, workers, sizeof *workers, error);
 
     g_autoptr(GArray) sessions = g_array_new(false, false, sizeof(Found));
@@ -126,7 +126,7 @@ bool export_sessions(Store *store, const Settings *settings, const Target *targe
         return false;
     g_autoptr(ExportTable) table = export_table_new(target);
     g_autoptr(GHashTable) visitors =
-        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, nullptr);
     Export export = {settings, table,    store_block_source(store, state.rolled_through),
                      output,   visitors, 0};
 

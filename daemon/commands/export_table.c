@@ -18,14 +18,14 @@ static const Column DESCRIPTION[] = {
 };
 
 /* The last column when there is no target: whether the history counts the session as a robot's. */
-static const char *const KINDS[] = {"human", "bot", NULL};
+static const char *const KINDS[] = {"human", "bot", nullptr};
 
 /* The description, the features, and the class. */
 struct ExportTable {
     const Target *target;
     size_t described, feature_count;
     const Feature *features[FEATURE_COUNT];
-    char **value_names[FEATURE_COUNT]; /* NULL for a numeric feature */
+    char **value_names[FEATURE_COUNT]; /* nullptr for a numeric feature */
     Column columns[G_N_ELEMENTS(DESCRIPTION) + FEATURE_COUNT + 2];
 };
 
@@ -34,7 +34,7 @@ static const Target SEES_EVERYTHING = {.name = "sessions", .classes = KINDS};
 static char **name_values(const Feature *feature)
 {
     if (feature->value_count == 0)
-        return NULL;
+        return nullptr;
     char **names = g_new0(char *, feature->value_count + 1);
     for (uint32_t value = 0; value < feature->value_count; value++)
         names[value] = feature_value_name(feature, value);
@@ -68,7 +68,7 @@ void export_table_free(ExportTable *table)
 static void describe(const Session *session, GStringChunk *texts, Cell *row)
 {
     const SessionHit *first = session->hits, *last = first + session->hit_count - 1;
-    const char *first_page = NULL, *last_page = NULL;
+    const char *first_page = nullptr, *last_page = nullptr;
     for (const SessionHit *hit = first; hit <= last; hit++) {
         if (hit->page_view)
             last_page = session->requests[hit->request].page;
@@ -81,8 +81,8 @@ static void describe(const Session *session, GStringChunk *texts, Cell *row)
         {.integer = last->second - first->second},
         {.integer = (int64_t)session->hit_count},
         {.integer = (int64_t)session->page_views},
-        {.text = first_page ? g_string_chunk_insert_const(texts, first_page) : NULL},
-        {.text = last_page ? g_string_chunk_insert_const(texts, last_page) : NULL},
+        {.text = first_page ? g_string_chunk_insert_const(texts, first_page) : nullptr},
+        {.text = last_page ? g_string_chunk_insert_const(texts, last_page) : nullptr},
         {.text = g_string_chunk_insert_const(texts, network_format(session->network, network))},
         {.text = g_string_chunk_insert_const(texts, session->agent)},
         {.integer = session->declared},
@@ -95,7 +95,7 @@ Cell *export_table_row(const ExportTable *table, const Question *question, GStri
     const Target *target = table->target;
     int label = target == &SEES_EVERYTHING ? question->session->bot : target->label(question);
     if (label == TARGET_SKIPS)
-        return NULL;
+        return nullptr;
     Cell *row = g_new0(Cell, table->described + table->feature_count + 1);
     if (target == &SEES_EVERYTHING)
         describe(question->session, texts, row);
@@ -106,7 +106,7 @@ Cell *export_table_row(const ExportTable *table, const Question *question, GStri
     Cell *cell = row + table->described;
     for (size_t i = 0; i < table->feature_count; i++, cell++) {
         if (table->value_names[i])
-            cell->text = isnan(values[i]) ? NULL : table->value_names[i][(size_t)values[i]];
+            cell->text = isnan(values[i]) ? nullptr : table->value_names[i][(size_t)values[i]];
         else
             cell->real = values[i];
     }
@@ -116,7 +116,7 @@ Cell *export_table_row(const ExportTable *table, const Question *question, GStri
 
 static void append_attribute(GString *out, const char *name, char **values)
 {
-    g_autofree char *list = values ? g_strjoinv(",", values) : NULL;
+    g_autofree char *list = values ? g_strjoinv(",", values) : nullptr;
     if (list)
         g_string_append_printf(out, "@attribute %s {%s}\n", name, list);
     else

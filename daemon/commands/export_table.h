@@ -13,12 +13,12 @@ enum {
 /* Read-only once made, so threads may share it. */
 typedef struct ExportTable ExportTable;
 
-/* `target` may be NULL. */
+/* `target` may be nullptr. */
 ExportTable *export_table_new(const Target *target);
 void export_table_free(ExportTable *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ExportTable, export_table_free)
 
-/* A new row, whose visitor is left to the caller, or NULL when the target skips the session. Its
+/* A new row, whose visitor is left to the caller, or nullptr when the target skips the session. Its
  * texts are in the table or in `texts`. */
 Cell *export_table_row(const ExportTable *table, const Question *question, GStringChunk *texts);
 

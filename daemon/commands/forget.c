@@ -22,15 +22,15 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Forgetting, forgetting_clear)
 
 static bool parse_options(Invocation *invocation, Forgetting *forgetting, GError **error)
 {
-    g_autofree char *from = NULL, *to = NULL;
+    g_autofree char *from = nullptr, *to = nullptr;
     const GOptionEntry options[] = {
         {"from", 0, 0, G_OPTION_ARG_STRING, &from, "The first day to forget", "DAY"},
         {"to", 0, 0, G_OPTION_ARG_STRING, &to, "The last day to forget", "DAY"},
         {"source", 0, 0, G_OPTION_ARG_FILENAME, &forgetting->source,
          "Only this file or sender, as /v1/status names it", "NAME"},
         {"yes", 0, 0, G_OPTION_ARG_NONE, &forgetting->confirmed, "Do it, and not only list it",
-         NULL},
-        {0},
+         nullptr},
+        {},
     };
     if (!invocation_parse(invocation, options, error))
         return false;
@@ -51,8 +51,8 @@ static GArray *find_selected(Store *store, Forgetting *forgetting, GError **erro
         return selected;
     g_array_unref(selected);
     g_autofree char *typed = forgetting->source;
-    forgetting->source =
-        g_str_equal(typed, "-") ? g_strdup("standard input") : g_canonicalize_filename(typed, NULL);
+    forgetting->source = g_str_equal(typed, "-") ? g_strdup("standard input")
+                                                 : g_canonicalize_filename(typed, nullptr);
     forgetting->selection.source = forgetting->source;
     return store_find_selected(store, &forgetting->selection, error);
 }
@@ -70,8 +70,8 @@ static int64_t list_selected(const GArray *selected, const Calendar *calendar,
         Day last = calendar_day_of(calendar, source->span.last);
         g_autofree char *name = row_printable(source->source);
         printf("%10" PRId64 " hits  %s to %s  %s\n", source->hits,
-               day_format(first, (char[DAY_TEXT_SIZE]){0}),
-               day_format(last, (char[DAY_TEXT_SIZE]){0}), name);
+               day_format(first, (char[DAY_TEXT_SIZE]){}),
+               day_format(last, (char[DAY_TEXT_SIZE]){}), name);
         hits += source->hits;
         forgetting->first_day = MIN(forgetting->first_day, first);
         forgetting->last_day = MAX(forgetting->last_day, last);
@@ -114,7 +114,7 @@ static bool run_forget(Invocation *invocation, GError **error)
         return true;
     }
     if (!store_write(store, STORE_LAZY, forget, &forgetting, error) ||
-        !rollup_run(store, invocation->settings, time(NULL), NULL, error) ||
+        !rollup_run(store, invocation->settings, time(nullptr), nullptr, error) ||
         !store_sync(store, error))
         return false;
     printf("Forgot %" PRId64 " hits, and the runs and models that saw them.\n", hits);

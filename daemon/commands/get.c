@@ -17,7 +17,7 @@ static bool print_body(GBytes *body, GError **error)
 
 static bool run_get(Invocation *invocation, GError **error)
 {
-    if (!invocation_parse(invocation, NULL, error))
+    if (!invocation_parse(invocation, nullptr, error))
         return false;
     if (invocation->argument_count != 1)
         return invocation_misused(error, "get takes one URL, such as /v1/status");

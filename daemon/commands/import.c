@@ -102,20 +102,20 @@ static void finish_progress(Import *import, const char *path, const FeedResult *
                       file_size(path) - import->shown.known_bytes - import->shown.read_bytes);
     progress_bar_clear(&import->bar);
     import->lines += count_lines(result);
-    import->shown = (FeedResult){0};
+    import->shown = (FeedResult){};
 }
 
 static bool read_file(Import *import, const char *path, FeedResult *result, GError **error)
 {
     bool piped = is_standard_input(path);
-    g_autofree char *source = piped ? display_name(path) : g_canonicalize_filename(path, NULL);
+    g_autofree char *source = piped ? display_name(path) : g_canonicalize_filename(path, nullptr);
     FeedRequest request = {
         .descriptor = piped ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC),
         .source = source,
         .options = settings_parse_options(import->settings, path),
         .role = FEED_IMPORTED,
         .finished = true,
-        .now = time(NULL),
+        .now = time(nullptr),
         .on_progress = show_progress,
         .context = import,
     };
@@ -148,8 +148,8 @@ static void print_summary(const char *name, const FeedResult *result)
 static bool import_file(Import *import, const char *path, GError **error)
 {
     g_autofree char *name = display_name(path);
-    g_autoptr(GError) failure = NULL;
-    FeedResult result = {0};
+    g_autoptr(GError) failure = nullptr;
+    FeedResult result = {};
     bool done = read_file(import, path, &result, &failure);
     finish_progress(import, path, &result);
     if (done || result.parsed > 0)
@@ -169,7 +169,7 @@ static bool import_file(Import *import, const char *path, GError **error)
 static bool import_files(Import *import, char *const *paths, GError **bad_file, GError **error)
 {
     for (char *const *path = paths; *path; path++) {
-        GError *failure = NULL;
+        GError *failure = nullptr;
         if (import_file(import, *path, &failure))
             continue;
         if (*bad_file)
@@ -184,10 +184,8 @@ static bool import_files(Import *import, char *const *paths, GError **bad_file, 
     return true;
 }
 
-static gboolean is_log_key(void *key, void *value, void *context)
+static gboolean is_log_key(void *key, [[maybe_unused]] void *value, [[maybe_unused]] void *context)
 {
-    (void)value;
-    (void)context;
     return g_str_has_prefix(key, "log.");
 }
 
@@ -197,10 +195,10 @@ static bool restore_log_settings(Invocation *invocation, GError **error)
     g_autoptr(GHashTable) stored = store_load_settings(invocation->store, error);
     if (!stored)
         return false;
-    g_hash_table_foreach_remove(invocation->asked, is_log_key, NULL);
+    g_hash_table_foreach_remove(invocation->asked, is_log_key, nullptr);
     settings_free(invocation->settings);
     invocation->settings = settings_resolve(invocation->asked, stored, error);
-    return invocation->settings != NULL;
+    return invocation->settings != nullptr;
 }
 
 static bool read_files(const Invocation *invocation, GError **bad_file, GError **error)
@@ -216,15 +214,16 @@ static bool roll_up(const Invocation *invocation, GError **error)
 {
     ProgressBar bar = progress_bar_start(-1);
     progress_bar_say(&bar, "counting sessions and paths");
-    bool done = rollup_run(invocation->store, invocation->settings, time(NULL), NULL, error) &&
-                store_sync(invocation->store, error);
+    bool done =
+        rollup_run(invocation->store, invocation->settings, time(nullptr), nullptr, error) &&
+        store_sync(invocation->store, error);
     progress_bar_clear(&bar);
     return done;
 }
 
 static bool run_import(Invocation *invocation, GError **error)
 {
-    if (!invocation_parse(invocation, NULL, error))
+    if (!invocation_parse(invocation, nullptr, error))
         return false;
     if (invocation->argument_count == 0)
         return invocation_misused(error, "name at least one log file, or - for standard input");
@@ -232,7 +231,7 @@ static bool run_import(Invocation *invocation, GError **error)
         !invocation_open(invocation, OPEN_OR_CREATE, error))
         return false;
 
-    g_autoptr(GError) bad_file = NULL;
+    g_autoptr(GError) bad_file = nullptr;
     if (!read_files(invocation, &bad_file, error) ||
         (bad_file && !restore_log_settings(invocation, error)) || !roll_up(invocation, error)) {
         g_prefix_error(error, "the import stopped, and goes on from there when it is run again: ");

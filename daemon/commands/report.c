@@ -2,7 +2,7 @@
 #include "daemon/commands/command.h"
 #include "store/history.h"
 
-#define DAYS_PER_WEEK 7
+constexpr int DAYS_PER_WEEK = 7;
 
 typedef struct {
     char *from, *to, *format;
@@ -25,7 +25,7 @@ static bool parse_options(Invocation *invocation, Options *options, Writer *writ
          "The last day (default: the newest finished)", "DAY"},
         {"format", 0, 0, G_OPTION_ARG_STRING, &options->format, "How to lay it out",
          "text|markdown"},
-        {0},
+        {},
     };
     if (!invocation_parse(invocation, entries, error))
         return false;
@@ -40,7 +40,7 @@ static bool parse_options(Invocation *invocation, Options *options, Writer *writ
 
 static bool run_report(Invocation *invocation, GError **error)
 {
-    g_auto(Options) options = {0};
+    g_auto(Options) options = {};
     Writer writer = {.out = stdout};
     Day first = DAY_MIN, last = DAY_MAX;
     HistoryState state;

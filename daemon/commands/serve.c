@@ -10,7 +10,7 @@
 typedef struct {
     const Invocation *invocation;
     const Listener *listener;
-    const char *address; /* the api.listen in use; NULL under --listen */
+    const char *address; /* the api.listen in use; nullptr under --listen */
 } Serving;
 
 /* A pipe would now be empty, which reads as a config that sets nothing. */
@@ -39,13 +39,13 @@ static Setup *read_setup_again(void *context, GError **error)
     const Serving *serving = context;
     const Invocation *invocation = serving->invocation;
     if (!check_rereadable(invocation->config, error))
-        return NULL;
+        return nullptr;
     g_autoptr(GHashTable) asked = invocation_read_asked(invocation, error);
-    g_autoptr(GHashTable) stored = asked ? store_load_settings(invocation->store, error) : NULL;
-    Settings *settings = stored ? settings_resolve(asked, stored, error) : NULL;
-    g_autoptr(Setup) setup = settings ? setup_new(settings, invocation->arguments, error) : NULL;
+    g_autoptr(GHashTable) stored = asked ? store_load_settings(invocation->store, error) : nullptr;
+    Settings *settings = stored ? settings_resolve(asked, stored, error) : nullptr;
+    g_autoptr(Setup) setup = settings ? setup_new(settings, invocation->arguments, error) : nullptr;
     if (!setup || !check_same_address(serving, setup->settings, error))
-        return NULL;
+        return nullptr;
     return g_steal_pointer(&setup);
 }
 
@@ -59,7 +59,7 @@ static void advise_other_writers(Store *store, const Listener *listener)
 
 /* Left alone, malloc raises these limits to the largest block that was ever freed, and then every
  * thread keeps what its busiest moment took. */
-static void return_freed_memory(void)
+static void return_freed_memory()
 {
     mallopt(M_MMAP_THRESHOLD, 1 << 20);
     mallopt(M_TRIM_THRESHOLD, 1 << 20);
@@ -67,7 +67,7 @@ static void return_freed_memory(void)
 
 static bool run_serve(Invocation *invocation, GError **error)
 {
-    g_autofree char *address = NULL;
+    g_autofree char *address = nullptr;
     const GOptionEntry options[] = {
         {"listen", 0, 0, G_OPTION_ARG_STRING, &address,
          "Answer on this address instead of api.listen", "ADDR:PORT"},
@@ -83,7 +83,7 @@ static bool run_serve(Invocation *invocation, GError **error)
         setup_new(g_steal_pointer(&invocation->settings), invocation->arguments, error);
     if (!setup)
         return false;
-    g_autofree char *configured = address ? NULL : g_strdup(setup->settings->api_listen);
+    g_autofree char *configured = address ? nullptr : g_strdup(setup->settings->api_listen);
     g_autoptr(Listener) listener =
         listener_open(address ? address : configured, guard_has_token(setup->guard), error);
     if (!listener || !invocation_open(invocation, OPEN_OR_CREATE, error))

@@ -269,7 +269,7 @@ static bool resume_at(Reading *reading, const Bookmark *found)
     reading->result->known = true;
     g_free(reading->header);
     reading->header = store_bookmark_header(reading->feed->store, found->id, &reading->error);
-    return reading->header != NULL;
+    return reading->header != nullptr;
 }
 
 static bool find_bookmark(Reading *reading)
@@ -356,7 +356,7 @@ static void take_hints(Reading *reading)
 
 bool feed_file(Feed *feed, const FeedRequest *request, FeedResult *result, GError **error)
 {
-    *result = (FeedResult){0};
+    *result = (FeedResult){};
     g_autoptr(Content) content = content_open(request->descriptor, error);
     if (!content)
         return false;

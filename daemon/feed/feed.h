@@ -32,9 +32,9 @@ typedef struct {
     FeedRole role;
     bool finished; /* nothing writes to it, so a last line needs no newline */
     int64_t now;
-    const atomic_bool *stop; /* may be NULL */
+    const atomic_bool *stop; /* may be nullptr */
 
-    /* Called after each chunk, on any thread but never on two at once. May be NULL. */
+    /* Called after each chunk, on any thread but never on two at once. May be nullptr. */
     void (*on_progress)(const FeedResult *so_far, void *context);
     void *context;
 } FeedRequest;

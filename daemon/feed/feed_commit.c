@@ -5,7 +5,7 @@
 #include "store/streams.h"
 
 /* A server's workers do not all turn to a new file in the same instant. */
-#define ROTATION_SLACK_SECONDS 1
+constexpr int ROTATION_SLACK_SECONDS = 1;
 
 static TimeRange time_span(const EncodedBlock *block)
 {
@@ -55,7 +55,7 @@ static bool take_back_open_line(Store *store, const Bookmark *bookmark, GError *
     if (g_str_equal(bookmark->open_outcome, OUTCOME_PARSED) &&
         !store_drop_last_hit(store, bookmark->stream, error))
         return false;
-    return store_count_lines(store, bookmark->stream, bookmark->open_outcome, -1, NULL, error);
+    return store_count_lines(store, bookmark->stream, bookmark->open_outcome, -1, nullptr, error);
 }
 
 static bool count_lines(Store *store, int64_t stream, const Batch *batch, GError **error)
@@ -66,8 +66,8 @@ static bool count_lines(Store *store, int64_t stream, const Batch *batch, GError
         if (!store_count_lines(store, stream, reject_name(reason), batch->rejected[reason],
                                batch->examples[reason], error))
             return false;
-    return store_count_lines(store, stream, OUTCOME_SKIPPED, batch->skipped, NULL, error) &&
-           store_count_lines(store, stream, OUTCOME_PARSED, batch->parsed, NULL, error);
+    return store_count_lines(store, stream, OUTCOME_SKIPPED, batch->skipped, nullptr, error) &&
+           store_count_lines(store, stream, OUTCOME_PARSED, batch->parsed, nullptr, error);
 }
 
 static bool note_progress(Store *store, int64_t source, const Batch *batch, int64_t now,
@@ -76,7 +76,7 @@ static bool note_progress(Store *store, int64_t source, const Batch *batch, int6
     bool has_two_formats = g_strcmp0(batch->first_format, batch->format) != 0;
     SourceProgress progress = {
         .format = batch->format,
-        .other_format = has_two_formats ? batch->first_format : NULL,
+        .other_format = has_two_formats ? batch->first_format : nullptr,
         .newest_hit = batch->block ? time_span(batch->block).last : 0,
         .read_at = now,
         .unread_bytes = unread_bytes,

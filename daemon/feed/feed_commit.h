@@ -9,7 +9,7 @@ typedef struct {
     const FeedRequest *request;
     const char *parse_settings;
     const Batch *batch;
-    const Batch *held_back; /* of the lines before the content's first hit; or NULL */
+    const Batch *held_back; /* of the lines before the content's first hit; or nullptr */
     int64_t unread_bytes;
     const char *header_before; /* the Batch.header at each of the two bookmarks */
     const char *header_after;

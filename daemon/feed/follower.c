@@ -7,11 +7,11 @@
 
 /* The directories are listed anew when one has changed, and in any case this often, with a second
  * more for each so many files in them. */
-#define LISTING_SECONDS 2
-#define FILES_PER_SECOND 50
+constexpr int LISTING_SECONDS = 2;
+constexpr int FILES_PER_SECOND = 50;
 
 /* Logs at rest take turns, so that thousands of them cost no more than this many. */
-#define RESTING_LOGS_PER_POLL 100
+constexpr int RESTING_LOGS_PER_POLL = 100;
 
 struct Follower {
     Store *store;
@@ -46,9 +46,8 @@ bool follower_check_patterns(char *const *patterns, GError **error)
     return true;
 }
 
-static int compare_paths(const void *a, const void *b, void *unused)
+static int compare_paths(const void *a, const void *b, void *)
 {
-    (void)unused;
     return strcmp(a, b);
 }
 
@@ -65,7 +64,7 @@ Follower *follower_new(Store *writer, char *const *patterns, const Settings *set
     follower->patterns = g_strdupv((char **)patterns);
     follower->feed = feed_new(writer);
     follower->logs =
-        g_tree_new_full(compare_paths, NULL, g_free, (GDestroyNotify)followed_log_free);
+        g_tree_new_full(compare_paths, nullptr, g_free, (GDestroyNotify)followed_log_free);
     follower->directories = g_new0(char *, 1);
     return follower;
 }
@@ -103,7 +102,7 @@ static bool listing_is_stale(const Follower *follower, int64_t now)
 static void list_logs(Follower *follower, int64_t now)
 {
     g_autoptr(Listing) listing = listing_new(follower->patterns);
-    g_autofree char **paths = (char **)g_hash_table_get_keys_as_array(listing->logs, NULL);
+    g_autofree char **paths = (char **)g_hash_table_get_keys_as_array(listing->logs, nullptr);
     for (char **path = paths; *path; path++)
         if (!g_tree_lookup(follower->logs, *path))
             g_tree_insert(follower->logs, g_strdup(*path),
@@ -143,10 +142,9 @@ static void poll_logs(Follower *follower, Poll *poll)
         g_tree_remove(logs, ended->pdata[i]);
 }
 
-static bool forget_last_daemon(Store *store, void *unused, GError **error)
+static bool forget_last_daemon(Store *store, void *, GError **error)
 {
-    (void)unused;
-    return store_unfollow_source(store, NULL, error);
+    return store_unfollow_source(store, nullptr, error);
 }
 
 FollowerProgress follower_poll(Follower *follower, int64_t now, const atomic_bool *stop,
@@ -154,7 +152,7 @@ FollowerProgress follower_poll(Follower *follower, int64_t now, const atomic_boo
 {
     /* If this fails, the status goes on calling some sources followed; no count depends on it. */
     if (!follower->has_begun)
-        store_write(follower->store, STORE_LAZY, forget_last_daemon, NULL, NULL);
+        store_write(follower->store, STORE_LAZY, forget_last_daemon, nullptr, nullptr);
     if (!follower->has_begun || listing_is_stale(follower, now))
         list_logs(follower, now);
     follower->has_begun = true;

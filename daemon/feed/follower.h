@@ -14,7 +14,7 @@ typedef struct Follower Follower;
  * before one is created. */
 bool follower_check_patterns(char *const *patterns, GError **error);
 
-/* `patterns` are files and globs, ended by NULL. The other two must outlive the follower. */
+/* `patterns` are files and globs, ended by nullptr. The other two must outlive the follower. */
 Follower *follower_new(Store *writer, char *const *patterns, const Settings *settings);
 void follower_free(Follower *follower);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Follower, follower_free)
@@ -30,6 +30,6 @@ typedef struct {
 FollowerProgress follower_poll(Follower *follower, int64_t now, const atomic_bool *stop,
                                GError **error);
 
-/* The directories in which a change calls for a poll: sorted, and ended by NULL. Any poll may
+/* The directories in which a change calls for a poll: sorted, and ended by nullptr. Any poll may
  * change the list. Free it with g_strfreev. */
 char **follower_directories(const Follower *follower);

@@ -7,27 +7,28 @@
 #include "daemon/ingest/listing.h"
 
 /* A file that has not changed for this long is taken to be finished. */
-#define LIVE_QUIET_SECONDS 60
-#define ROTATED_QUIET_SECONDS 3
+constexpr int LIVE_QUIET_SECONDS = 60;
+constexpr int ROTATED_QUIET_SECONDS = 3;
 
 /* How long a server may be silent and still go on writing to a file that was renamed. */
-#define DRAIN_SECONDS 300
+constexpr int DRAIN_SECONDS = 300;
 
 /* A file that has not changed for this long is rarely looked at. */
-#define REST_SECONDS 3600
+constexpr int REST_SECONDS = 3600;
 
 /* A live file is held open, in case it is renamed, if it has changed within this time or
  * few files are open. */
-#define HOLD_SECONDS (2 * 24 * 3600)
-#define FEW_OPEN_FILES 32
+constexpr int HOLD_SECONDS = 2 * 24 * 3600;
+constexpr int FEW_OPEN_FILES = 32;
 
 /* Further live files are opened for each read, and are drained only under a rotated name. */
-#define OPEN_FILE_LIMIT 256
+constexpr int OPEN_FILE_LIMIT = 256;
 
 /* After a read that was in vain, as of a growing error.log, wait this many times as long. */
-#define PAUSE_FACTOR 50
-#define PAUSE_SIZE (1 << 20) /* a smaller file without a hit may be a log that has just begun */
-#define PAUSE_LIMIT (60 * G_TIME_SPAN_SECOND)
+constexpr int PAUSE_FACTOR = 50;
+constexpr int PAUSE_SIZE =
+    1 << 20; /* a smaller file without a hit may be a log that has just begun */
+constexpr int64_t PAUSE_LIMIT = 60 * G_TIME_SPAN_SECOND;
 
 FollowedFile *followed_file_new(const char *source, const ParseOptions *options)
 {
@@ -140,7 +141,7 @@ static void set_problem(FollowedFile *file, const char *clause, const char *caus
 {
     g_autofree char *name = g_filename_display_name(file->path);
     g_free(file->problem);
-    file->problem = g_strconcat(name, " ", clause, cause, NULL);
+    file->problem = g_strconcat(name, " ", clause, cause, nullptr);
 }
 
 static FileState state_after_failure(FollowedFile *file, const GError *error, bool finished)
@@ -150,7 +151,7 @@ static FileState state_after_failure(FollowedFile *file, const GError *error, bo
     if (error->code != INPUT_ERROR_UNREADABLE && !finished && !is_growing_log(file) &&
         !file->problem)
         return error->code == INPUT_ERROR_DAMAGED ? FILE_WAITING : FILE_FRESH; /* being written */
-    set_problem(file, error->message, NULL);
+    set_problem(file, error->message, nullptr);
     return error->code == INPUT_ERROR_UNREADABLE ? FILE_UNREADABLE : FILE_FINISHED;
 }
 
@@ -172,7 +173,7 @@ static FileState feed_open_file(FollowedFile *file, Poll *poll)
         .stop = poll->stop,
     };
     FeedResult result;
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     int64_t started = g_get_monotonic_time();
     bool done = feed_file(poll->feed, &request, &result, &error);
     poll->progress.added_hits |= result.parsed > 0;

@@ -36,7 +36,7 @@ typedef struct {
     int64_t changed_at;
     int64_t tried_at;
     int64_t paused_until; /* on the monotonic clock */
-    char *problem;        /* or NULL */
+    char *problem;        /* or nullptr */
 } FollowedFile;
 
 /* What the files share during one poll. */

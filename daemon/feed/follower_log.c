@@ -6,7 +6,7 @@
 #include "store/sources.h"
 
 /* A rotation leaves the path empty for a moment. */
-#define ABSENCE_SECONDS 2
+constexpr int ABSENCE_SECONDS = 2;
 
 struct FollowedLog {
     Store *store;
@@ -52,9 +52,9 @@ static FollowedFile *file_at(const FollowedLog *log, unsigned index)
 static bool is_database_file(const FollowedLog *log, const struct stat *status)
 {
     static const char *const suffixes[] = {"", "-wal", "-shm", "-journal", ".lock"};
-    g_autofree char *database = realpath(store_path(log->store), NULL);
+    g_autofree char *database = realpath(store_path(log->store), nullptr);
     for (size_t i = 0; database && i < G_N_ELEMENTS(suffixes); i++) {
-        g_autofree char *path = g_strconcat(database, suffixes[i], NULL);
+        g_autofree char *path = g_strconcat(database, suffixes[i], nullptr);
         struct stat own;
         if (stat(path, &own) == 0 && own.st_dev == status->st_dev && own.st_ino == status->st_ino)
             return true;
@@ -62,15 +62,15 @@ static bool is_database_file(const FollowedLog *log, const struct stat *status)
     return false;
 }
 
-/* The file with that inode, moved to the end of the list; NULL for one that is never read. */
+/* The file with that inode, moved to the end of the list; nullptr for one that is never read. */
 static FollowedFile *take_file(FollowedLog *log, const struct stat *status)
 {
-    FollowedFile *file = NULL;
+    FollowedFile *file = nullptr;
     for (unsigned i = 0; !file && i < log->files->len; i++)
         if (followed_file_is(file_at(log, i), status))
             file = g_ptr_array_steal_index(log->files, i);
     if (!file && (!S_ISREG(status->st_mode) || is_database_file(log, status)))
-        return NULL;
+        return nullptr;
     file = file ? file : followed_file_new(log->path, log->options);
     g_ptr_array_add(log->files, file);
     return file;
@@ -83,7 +83,7 @@ static void look_at_path(FollowedLog *log, int64_t now)
     log->absence = exists ? "it is not a log file" : g_strerror(errno);
     if (log->live && !(exists && followed_file_is(log->live, &status))) {
         followed_file_lost(log->live, now);
-        log->live = NULL;
+        log->live = nullptr;
     }
     if (exists && !log->live)
         log->live = take_file(log, &status);
@@ -95,7 +95,7 @@ static void look_at_path(FollowedLog *log, int64_t now)
 
 void followed_log_list(FollowedLog *log, const ListedLog *listed, int64_t now)
 {
-    log->listed = listed != NULL;
+    log->listed = listed != nullptr;
     log->expected = listed && listed->expected;
     look_at_path(log, now);
     for (unsigned i = 0; i < log->files->len; i++)
@@ -105,7 +105,7 @@ void followed_log_list(FollowedLog *log, const ListedLog *listed, int64_t now)
     for (unsigned i = 0; listed && i < listed->rotated->len; i++) {
         const char *path = listed->rotated->pdata[i];
         struct stat status;
-        FollowedFile *file = stat(path, &status) == 0 ? take_file(log, &status) : NULL;
+        FollowedFile *file = stat(path, &status) == 0 ? take_file(log, &status) : nullptr;
         if (file && file != log->live)
             followed_file_found(file, path, &status, PLACE_ROTATED, now);
     }
@@ -133,7 +133,7 @@ static char *describe_problem(const FollowedLog *log, int64_t now)
         g_autofree char *name = g_filename_display_name(log->path);
         return g_strdup_printf("%s cannot be followed: %s", name, log->absence);
     }
-    const char *problem = NULL; /* the live file's comes first */
+    const char *problem = nullptr; /* the live file's comes first */
     for (unsigned i = 0; i < log->files->len; i++) {
         const FollowedFile *file = file_at(log, i);
         if (file->problem && (!problem || file->place == PLACE_LIVE))
@@ -164,7 +164,7 @@ static void report(FollowedLog *log, int64_t now)
     }
     /* When this fails, so does storing lines, which says why. */
     if (!log->is_stored)
-        log->is_stored = store_write(log->store, STORE_LAZY, store_log, log, NULL);
+        log->is_stored = store_write(log->store, STORE_LAZY, store_log, log, nullptr);
 }
 
 /* A file that a rotation moved just now is found by the next poll. The newer ones wait for that,

@@ -9,7 +9,7 @@ typedef struct FollowedLog FollowedLog;
 FollowedLog *followed_log_new(Store *writer, const char *path, const ParseOptions *options);
 void followed_log_free(FollowedLog *log);
 
-/* Takes in a new listing. `listed` is NULL when no pattern leads to this log any more. */
+/* Takes in a new listing. `listed` is nullptr when no pattern leads to this log any more. */
 void followed_log_list(FollowedLog *log, const ListedLog *listed, int64_t now);
 
 size_t followed_log_open_files(const FollowedLog *log);

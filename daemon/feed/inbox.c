@@ -6,7 +6,7 @@
 #include "daemon/feed/inbox_inflate.h"
 
 /* A commit takes no more bodies after this long, since its senders and other writers wait. */
-#define GROUP_TIME (50 * G_TIME_SPAN_MILLISECOND)
+constexpr int64_t GROUP_TIME = 50 * G_TIME_SPAN_MILLISECOND;
 
 struct Inbox {
     Store *writer;
@@ -28,7 +28,7 @@ typedef struct {
     bool added_hits;
 } Group;
 
-/* NULL when none waits: at once, or with `patient` only when the inbox stops. */
+/* nullptr when none waits: at once, or with `patient` only when the inbox stops. */
 static ApiDelivery *take_delivery(Inbox *inbox, bool patient)
 {
     pthread_mutex_lock(&inbox->lock);
@@ -48,13 +48,13 @@ static bool write_delivery(Group *group, ApiDelivery *delivery, GError **error)
     return body_writer_add(group->inbox->bodies, delivery, text, &group->added_hits, error);
 }
 
-static bool write_group(Store *store G_GNUC_UNUSED, void *context, GError **error)
+static bool write_group([[maybe_unused]] Store *store, void *context, GError **error)
 {
     Group *group = context;
     int64_t deadline = g_get_monotonic_time() + GROUP_TIME;
     ApiDelivery *delivery = group->deliveries->pdata[0];
     while (write_delivery(group, delivery, error)) {
-        delivery = g_get_monotonic_time() < deadline ? take_delivery(group->inbox, false) : NULL;
+        delivery = g_get_monotonic_time() < deadline ? take_delivery(group->inbox, false) : nullptr;
         if (!delivery)
             return true;
         g_ptr_array_add(group->deliveries, delivery);
@@ -68,7 +68,7 @@ static void commit_group(Inbox *inbox, ApiDelivery *first)
     g_autoptr(GPtrArray) deliveries = g_ptr_array_new();
     g_ptr_array_add(deliveries, first);
     Group group = {.inbox = inbox, .deliveries = deliveries};
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     if (!store_write(inbox->writer, STORE_DURABLE, write_group, &group, &error))
         g_prefix_error(&error, "posted lines cannot be stored and must be sent again: ");
     inbox->committed(inbox->context, group.added_hits, error);
@@ -85,7 +85,7 @@ static void *run_inbox(void *inbox)
 {
     for (ApiDelivery *first; (first = take_delivery(inbox, true));)
         commit_group(inbox, first);
-    return NULL;
+    return nullptr;
 }
 
 static void free_inbox(Inbox *inbox)
@@ -106,15 +106,15 @@ Inbox *inbox_start(Store *writer, const Settings *settings, InboxCommitted *comm
         .committed = committed,
         .context = context,
     };
-    pthread_mutex_init(&inbox->lock, NULL);
-    pthread_cond_init(&inbox->changed, NULL);
-    int status = pthread_create(&inbox->thread, NULL, run_inbox, inbox);
+    pthread_mutex_init(&inbox->lock, nullptr);
+    pthread_cond_init(&inbox->changed, nullptr);
+    int status = pthread_create(&inbox->thread, nullptr, run_inbox, inbox);
     if (status == 0)
         return inbox;
     g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(status), "cannot start a thread: %s",
                 g_strerror(status));
     free_inbox(inbox);
-    return NULL;
+    return nullptr;
 }
 
 void inbox_add(Inbox *inbox, ApiDelivery *delivery)
@@ -131,6 +131,6 @@ void inbox_stop(Inbox *inbox)
     inbox->stopping = true;
     pthread_cond_signal(&inbox->changed);
     pthread_mutex_unlock(&inbox->lock);
-    pthread_join(inbox->thread, NULL);
+    pthread_join(inbox->thread, nullptr);
     free_inbox(inbox);
 }

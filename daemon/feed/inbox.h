@@ -8,7 +8,7 @@
 typedef struct Inbox Inbox;
 
 /* Called on the inbox's thread after each commit, before any of its senders is answered. `error`
- * says why it failed, or is NULL. */
+ * says why it failed, or is nullptr. */
 typedef void InboxCommitted(void *context, bool added_hits, const GError *error);
 
 /* `writer` and `settings` must outlive the inbox. */

@@ -8,8 +8,8 @@
 #include "daemon/feed/inbox_inflate.h"
 #include "store/streams.h"
 
-G_STATIC_ASSERT(API_BODY_PADDING >= BATCH_PADDING);
-G_STATIC_ASSERT(API_MAX_LINES_BODY <= INBOX_MAX_TEXT && INBOX_MAX_TEXT <= BLOCK_INPUT_LIMIT);
+static_assert(API_BODY_PADDING >= BATCH_PADDING);
+static_assert(API_MAX_LINES_BODY <= INBOX_MAX_TEXT && INBOX_MAX_TEXT <= BLOCK_INPUT_LIMIT);
 
 struct BodyWriter {
     Store *store;
@@ -26,9 +26,9 @@ typedef struct {
 BodyWriter *body_writer_new(Store *store, const Settings *settings)
 {
     BodyWriter *writer = g_new(BodyWriter, 1);
-    *writer =
-        (BodyWriter){store, settings,
-                     g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)batch_parser_free)};
+    *writer = (BodyWriter){
+        store, settings,
+        g_hash_table_new_full(nullptr, nullptr, nullptr, (GDestroyNotify)batch_parser_free)};
     return writer;
 }
 
@@ -107,8 +107,8 @@ static bool may_begin_with(const char *text, const Receipt *whole, const Receipt
 /* A sender that tries again starts at the same line, but may put more or fewer in the body. */
 static Retry find_retry(const char *text, const Receipt *whole, const GArray *receipts)
 {
-    Retry retry = {0};
-    XXH3_state_t hash = {0};
+    Retry retry = {};
+    XXH3_state_t hash = {};
     XXH3_64bits_reset(&hash);
     size_t hashed = 0;
     for (guint i = 0; i < receipts->len && !retry.may_repeat; i++) {
@@ -153,20 +153,20 @@ static bool store_batch(Store *store, Sender *sender, const Batch *batch, bool m
     if ((sender->stream == 0 || may_repeat) &&
         !store_add_stream(store, sender->source, &sender->stream, error))
         return false;
-    return feed_commit_batch(store, sender->source, sender->stream, batch, time(NULL), error);
+    return feed_commit_batch(store, sender->source, sender->stream, batch, time(nullptr), error);
 }
 
 bool body_writer_add(BodyWriter *writer, ApiDelivery *delivery, GBytes *text, bool *added_hits,
                      GError **error)
 {
     const ParseOptions *options = options_of(writer->settings, delivery->source);
-    Span whole = {g_bytes_get_data(text, NULL), g_bytes_get_size(text)};
+    Span whole = {g_bytes_get_data(text, nullptr), g_bytes_get_size(text)};
     if (whole.length == 0)
         return true;
     Receipt receipt = receipt_for(whole, options);
     g_autoptr(Sender) sender = store_load_sender(writer->store, delivery->source, error);
     g_autoptr(GArray) receipts =
-        sender ? store_load_receipts(writer->store, sender, receipt.head_hash, error) : NULL;
+        sender ? store_load_receipts(writer->store, sender, receipt.head_hash, error) : nullptr;
     if (!receipts)
         return false;
 

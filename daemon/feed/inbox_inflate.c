@@ -6,7 +6,7 @@
 #include "api/route.h"
 
 #define GZIP_MAGIC "\x1f\x8b"
-#define GZIP_WINDOW (16 + MAX_WBITS)
+constexpr int GZIP_WINDOW = 16 + MAX_WBITS;
 
 /* The files that `cat` has joined are one body. */
 static int inflate_members(z_stream *stream)
@@ -47,7 +47,7 @@ GBytes *inbox_inflate(const ApiDelivery *delivery, GError **error)
     int status = text ? inflate_members(&stream) : Z_MEM_ERROR;
     size_t length = INBOX_MAX_TEXT + 1 - stream.avail_out;
     if (!check_inflated(status, length, error) || !text)
-        return NULL;
+        return nullptr;
     memset(text + length, 0, API_BODY_PADDING);
     return g_bytes_new_take(g_steal_pointer(&text), length);
 }

@@ -3,7 +3,7 @@
 
 #include "api/api.h"
 
-#define INBOX_MAX_TEXT (64 << 20)
+constexpr int INBOX_MAX_TEXT = 64 << 20;
 
 /* The body itself unless it is gzipped. API_BODY_PADDING bytes follow the text. Fails with an
  * API_ERROR. */

@@ -5,14 +5,14 @@
 #include "daemon/math/parallel.h"
 
 /* One chunk becomes one block. */
-#define CHUNK_SIZE (4 << 20)
+constexpr int CHUNK_SIZE = 4 << 20;
 
 /* More would add memory, and wait for the one writer. */
-#define PARSER_LIMIT 8
+constexpr int PARSER_LIMIT = 8;
 
 /* How many chunks may be started and not yet handed on. */
-#define FILE_BACKLOG (2 * PARSER_LIMIT)
-#define WINDOW_BACKLOG ((INPUT_WINDOW - 4 * CHUNK_OVERHANG) / CHUNK_SIZE)
+constexpr int FILE_BACKLOG = 2 * PARSER_LIMIT;
+constexpr int WINDOW_BACKLOG = (INPUT_WINDOW - 4 * CHUNK_OVERHANG) / CHUNK_SIZE;
 
 struct Pipeline {
     const ParseOptions *options;
@@ -60,7 +60,7 @@ void pipeline_use(Pipeline *pipeline, const ParseOptions *options)
 
 void pipeline_free(Pipeline *pipeline)
 {
-    pipeline_use(pipeline, NULL);
+    pipeline_use(pipeline, nullptr);
     g_free(pipeline);
 }
 
@@ -133,9 +133,8 @@ static void parse_next_chunk(Run *run, size_t parser)
         run->count = MIN(run->count, index + 1);
 }
 
-static void work(size_t parser, unsigned worker, void *context)
+static void work(size_t parser, [[maybe_unused]] unsigned worker, void *context)
 {
-    (void)worker;
     Run *run = context;
     pthread_mutex_lock(&run->lock);
     while (run->started < run->count) {

@@ -3,17 +3,17 @@
 #include <math.h>
 
 /* Hashes that share a counter add up, so none is taken for rarer than it is. */
-#define COUNTERS (1u << 24)
+constexpr unsigned COUNTERS = 1u << 24;
 
 /* In a crowd, all are rare but those of the fullest counters. */
-#define COMMON_COUNTERS 100000
+constexpr int COMMON_COUNTERS = 100000;
 
 struct Census {
     unsigned common; /* the count from which a hash is not rare */
     uint8_t counts[COUNTERS];
 };
 
-Census *census_new(void)
+Census *census_new()
 {
     return g_new0(Census, 1);
 }
@@ -31,7 +31,7 @@ void census_add(Census *census, uint64_t hash, uint32_t count)
 
 bool census_finish(Census *census)
 {
-    uint32_t with_count[UINT8_MAX + 1] = {0};
+    uint32_t with_count[UINT8_MAX + 1] = {};
     for (size_t i = 0; i < COUNTERS; i++)
         if (census->counts[i] > 0)
             with_count[census->counts[i]]++;

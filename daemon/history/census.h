@@ -4,14 +4,13 @@
 #pragma once
 
 #include <glib.h>
-#include <stdbool.h>
 #include <stdint.h>
 
-#define CENSUS_CROWD 1000000
+constexpr int CENSUS_CROWD = 1000000;
 
 typedef struct Census Census;
 
-Census *census_new(void);
+Census *census_new();
 void census_free(Census *census);
 
 void census_add(Census *census, uint64_t hash, uint32_t count);

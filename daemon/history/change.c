@@ -6,11 +6,11 @@
 
 /* Until its own days say otherwise, a series is taken to vary by 12% beyond chance. That belief
  * weighs as much as this many days. */
-#define PRIOR_WOBBLE (0.12 * 0.12)
-#define PRIOR_DAYS 4
+constexpr double PRIOR_WOBBLE = 0.12 * 0.12;
+constexpr int PRIOR_DAYS = 4;
 
 /* An event makes a step up and a step down, and neither is noise. */
-#define EVENT_STEPS 2
+constexpr int EVENT_STEPS = 2;
 
 typedef struct {
     double count;
@@ -59,7 +59,7 @@ static void steps_add(Steps *steps, double square)
 static Steps find_steps(const ChangeDays *days, const double *counts, const double *wholes,
                         const Sum *sums)
 {
-    Steps steps = {0};
+    Steps steps = {};
     Stretch last_stretch = STRETCH_COUNT;
     double last = 0;
     for (size_t day = 0; day < days->count; day++) {
@@ -87,7 +87,7 @@ static double dispersion_of(Steps steps, double prior)
 
 double change_deviations(const ChangeDays *days, const double *counts, const double *wholes)
 {
-    Sum sums[STRETCH_COUNT] = {0};
+    Sum sums[STRETCH_COUNT] = {};
     for (size_t day = 0; day < days->count; day++) {
         Sum *sum = &sums[days->stretches[day]];
         if (is_evidence(days, wholes, day))

@@ -1,7 +1,6 @@
 /* Whether a count's part in some whole differs between two periods, beyond its daily noise. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 typedef enum {

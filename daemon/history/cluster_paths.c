@@ -45,7 +45,7 @@ ClusterPaths *cluster_paths_new(const GPtrArray *members)
     ClusterPaths *paths = g_new(ClusterPaths, 1);
     paths->set = path_set_new(count_pages(members));
     paths->set->count = 0;
-    paths->clusters = g_array_new(FALSE, FALSE, sizeof(int32_t));
+    paths->clusters = g_array_new(false, false, sizeof(int32_t));
     IdMap numbers;
     id_map_init(&numbers);
     for (guint cluster = 0; cluster < members->len; cluster++) {

@@ -3,7 +3,7 @@
 
 #include "store/clusters.h"
 
-#define IN_NO_CLUSTER (-1)
+constexpr int IN_NO_CLUSTER = -1;
 
 typedef struct {
     PathSet *set;     /* the members, and the shorter paths that lead to them; without totals */

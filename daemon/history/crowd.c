@@ -1,21 +1,21 @@
 #include "daemon/history/crowd.h"
 
-#define FEW_NETWORKS 10
-#define CROWDED_SHARE 0.95
-#define KEPT_NETWORKS 32
+constexpr int FEW_NETWORKS = 10;
+constexpr double CROWDED_SHARE = 0.95;
+constexpr int KEPT_NETWORKS = 32;
 
 /* A proxy merges visitors, down to one where no agent is logged: so either will do. */
-#define ENOUGH_VISITORS 50
-#define ENOUGH_PAGE_VIEWS 1000
+constexpr int ENOUGH_VISITORS = 50;
+constexpr int ENOUGH_PAGE_VIEWS = 1000;
 
 /* Clients that are logged by name have no network, but this many page views each give them away. */
-#define MERGED_PAGE_VIEWS 100
+constexpr int MERGED_PAGE_VIEWS = 100;
 
 #define REMEDY                                                                                     \
     "if that is a proxy or a CDN, log the X-Forwarded-For header and list the proxies in "         \
     "log.trusted_proxies"
 
-#define KEY_DIGITS 16
+constexpr int KEY_DIGITS = 16;
 
 /* The key of the clients that were logged by name, and of the networks that were trimmed. */
 #define SCATTERED ""
@@ -69,7 +69,7 @@ bool crowd_can_be_judged(const Tally *tally)
 
 static char *describe(const char *busiest_key, size_t networks, double share)
 {
-    Network busiest = g_ascii_strtoull(busiest_key, NULL, 16);
+    Network busiest = g_ascii_strtoull(busiest_key, nullptr, 16);
     char text[NETWORK_TEXT_SIZE];
     network_format(busiest, text);
     return g_strdup_printf(
@@ -81,10 +81,10 @@ static char *describe(const char *busiest_key, size_t networks, double share)
 char *crowd_warning(const Tally *tally)
 {
     if (!crowd_can_be_judged(tally))
-        return NULL;
+        return nullptr;
     g_autofree uint32_t *order = tally_rank(tally, CROWD_VISITORS);
     double all = (double)sum_column(tally, CROWD_VISITORS), share = 0;
-    const char *busiest = NULL;
+    const char *busiest = nullptr;
     for (size_t i = 0, networks = 0; i < tally->keys.count && networks < FEW_NETWORKS; i++) {
         Span key = tally->keys.entries[order[i]];
         if (key.length == 0)
@@ -97,5 +97,5 @@ char *crowd_warning(const Tally *tally)
     }
     bool is_merged = all < ENOUGH_VISITORS &&
                      (double)sum_column(tally, CROWD_PAGE_VIEWS) >= MERGED_PAGE_VIEWS * all;
-    return is_merged ? g_strdup("all page views come from a few addresses; " REMEDY) : NULL;
+    return is_merged ? g_strdup("all page views come from a few addresses; " REMEDY) : nullptr;
 }

@@ -20,5 +20,5 @@ void crowd_trim(Tally *tally);
 /* Whether there is enough traffic for a few networks to mean more than a few people. */
 bool crowd_can_be_judged(const Tally *tally);
 
-/* A sentence with the remedy, or NULL when nothing is amiss. The caller frees it. */
+/* A sentence with the remedy, or nullptr when nothing is amiss. The caller frees it. */
 char *crowd_warning(const Tally *tally);

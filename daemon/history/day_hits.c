@@ -3,15 +3,15 @@
 #include <stdlib.h>
 
 /* A partition costs about 40 bytes a hit, and 100 more where every URL is new. */
-#define PARTITION_HITS CENSUS_CROWD
+constexpr unsigned PARTITION_HITS = CENSUS_CROWD;
 
 /* Past this many, the names of earlier days are forgotten. */
-#define KEPT_NAMES (1u << 17)
+constexpr unsigned KEPT_NAMES = 1 << 17;
 
 /* The next day usually needs a block or two of this one. */
-#define KEPT_BLOCKS 4
+constexpr int KEPT_BLOCKS = 4;
 
-#define UNSEEN UINT32_MAX
+constexpr uint32_t UNSEEN = UINT32_MAX;
 
 /* A decoded block, and the reader's numbers for its dictionary entries, found at first use. */
 typedef struct {
@@ -47,7 +47,7 @@ static OpenBlock *open_block(DayHits *day, const StoredBlock *stored, GError **e
     }
     Block *block = block_decode(stored->data, error);
     if (!block)
-        return NULL;
+        return nullptr;
     if (day->open_blocks->len == KEPT_BLOCKS)
         g_ptr_array_remove_index(day->open_blocks, 0);
     OpenBlock *open = g_new(OpenBlock, 1);
@@ -59,10 +59,10 @@ static OpenBlock *open_block(DayHits *day, const StoredBlock *stored, GError **e
 
 void day_hits_init(DayHits *day, const HistoryOptions *options)
 {
-    *day = (DayHits){.streams = g_array_new(FALSE, FALSE, sizeof(DayStream)),
-                     .visitors = g_array_new(FALSE, FALSE, sizeof(DayVisitor)),
+    *day = (DayHits){.streams = g_array_new(false, false, sizeof(DayStream)),
+                     .visitors = g_array_new(false, false, sizeof(DayVisitor)),
                      .open_blocks = g_ptr_array_new_with_free_func(close_block)};
-    names_init(&day->names, options, NULL);
+    names_init(&day->names, options, nullptr);
     id_map_init(&day->hashes);
 }
 
@@ -86,7 +86,7 @@ static void forget_names(DayHits *day)
     g_ptr_array_set_size(day->open_blocks, 0);
 }
 
-/* Counts the day's hits by request, or by page. NULL with an error for a damaged block. */
+/* Counts the day's hits by request, or by page. nullptr with an error for a damaged block. */
 static Census *take_census(DayHits *day, const GArray *blocks, TimeRange range, bool by_page,
                            GError **error)
 {
@@ -95,7 +95,7 @@ static Census *take_census(DayHits *day, const GArray *blocks, TimeRange range, 
         g_autoptr(Block) block = block_decode(g_array_index(blocks, StoredBlock, i).data, error);
         if (!block) {
             census_free(census);
-            return NULL;
+            return nullptr;
         }
         g_autofree uint32_t *hits = g_new0(uint32_t, block->request_count);
         for (uint32_t row = 0; row < block->hit_count; row++)
@@ -120,7 +120,7 @@ bool day_hits_begin(DayHits *day, const GArray *blocks, TimeRange range, uint32_
         hits += g_array_index(blocks, StoredBlock, i).hit_count;
     *partitions = (uint32_t)(hits / PARTITION_HITS + 1);
 
-    bool was_crowded = day->crowd != NULL, crowded = false;
+    bool was_crowded = day->crowd != nullptr, crowded = false;
     g_clear_pointer(&day->crowd, census_free);
     if (hits > CENSUS_CROWD) {
         Census *requests = take_census(day, blocks, range, false, error);

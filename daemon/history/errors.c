@@ -2,7 +2,7 @@
 
 #include "daemon/history/trim.h"
 
-#define KEPT_ROWS 2000
+constexpr int KEPT_ROWS = 2000;
 
 typedef struct {
     uint64_t page_id;
@@ -17,14 +17,15 @@ static int compare_errors(const void *a, const void *b)
     return left->hit->status - right->hit->status;
 }
 
-/* Equal errors follow each other, oldest first, since GLib's sort is stable. NULL without any. */
+/* Equal errors follow each other, oldest first, since GLib's sort is stable. nullptr without any.
+ */
 static GArray *find_failures(const Session *session)
 {
-    GArray *failures = NULL;
+    GArray *failures = nullptr;
     for (const SessionHit *hit = session->hits; hit < session->hits + session->hit_count; hit++) {
         if (G_LIKELY(hit->status < FIRST_ERROR_STATUS))
             continue;
-        failures = failures ? failures : g_array_new(FALSE, FALSE, sizeof(Failure));
+        failures = failures ? failures : g_array_new(false, false, sizeof(Failure));
         g_array_append_vals(failures, &(Failure){session->requests[hit->request].page_id, hit}, 1);
     }
     if (failures)
@@ -44,7 +45,7 @@ static uint64_t *row_of(Tally *tally, const Session *session, const SessionHit *
 void errors_add(Tally *tally, const Session *session, GString *key)
 {
     g_autoptr(GArray) failures = find_failures(session);
-    uint64_t *row = NULL;
+    uint64_t *row = nullptr;
     for (guint i = 0; failures && i < failures->len; i++) {
         const Failure *failure = &g_array_index(failures, Failure, i);
         bool first = i == 0 || compare_errors(failure - 1, failure) != 0;

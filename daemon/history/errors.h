@@ -10,7 +10,7 @@ enum {
     ERRORS_WIDTH,
 };
 
-#define FIRST_ERROR_STATUS 400
+constexpr int FIRST_ERROR_STATUS = 400;
 
 /* `key` is scratch space. */
 void errors_add(Tally *tally, const Session *session, GString *key);

@@ -9,7 +9,7 @@
 #include "daemon/math/parallel.h"
 #include "store/id_map.h"
 
-#define SESSIONS_PER_CLOCK_READING 256
+constexpr int SESSIONS_PER_CLOCK_READING = 256;
 
 G_DEFINE_QUARK(explain_too_slow, explain_too_slow)
 
@@ -111,7 +111,7 @@ typedef struct {
 
 static Answers answers_to(const Worker *worker, const Session *session)
 {
-    Answers answers = {0};
+    Answers answers = {};
     size_t steps = worker->question->page_count;
     if (steps > 1 && !follows_pages(worker->question, session, steps - 1))
         return answers;
@@ -177,7 +177,7 @@ static Tally *learn_own_hosts(const GArray *workers)
 
 static Tally *sum_dimension(const GArray *workers, Dimension dimension)
 {
-    g_autoptr(Tally) hosts = dimension == DIMENSION_REFERRER ? learn_own_hosts(workers) : NULL;
+    g_autoptr(Tally) hosts = dimension == DIMENSION_REFERRER ? learn_own_hosts(workers) : nullptr;
     Tally *sums = tally_new(PERIODS);
     for (guint i = 0; i < workers->len; i++) {
         const Tally *own = g_array_index(workers, Worker, i).sessions[dimension];
@@ -209,10 +209,10 @@ static void clear_factor(void *factor)
 
 static GArray *list_factors(const GArray *workers, const GArray *days, Day first_day)
 {
-    double lengths[PERIODS] = {0};
+    double lengths[PERIODS] = {};
     for (guint i = 0; i < days->len; i++)
         lengths[g_array_index(days, DayTotals, i).day < first_day ? BEFORE : AFTER]++;
-    GArray *factors = g_array_new(FALSE, FALSE, sizeof(Factor));
+    GArray *factors = g_array_new(false, false, sizeof(Factor));
     g_array_set_clear_func(factors, clear_factor);
     for (Dimension dimension = 0; dimension < DIMENSION_COUNT; dimension++) {
         g_autoptr(Tally) sums = sum_dimension(workers, dimension);
@@ -235,21 +235,21 @@ static void clear_worker(void *element)
     for (size_t i = 0; i < DIMENSION_COUNT; i++)
         tally_free(worker->sessions[i]);
     tally_free(worker->referrers);
-    g_string_free(worker->key, TRUE);
+    g_string_free(worker->key, true);
 }
 
 /* `worker` comes with what they share. */
 static GArray *hire_workers(Worker worker)
 {
     const ClusterPaths *cluster = worker.question->cluster;
-    GArray *workers = g_array_new(FALSE, FALSE, sizeof(Worker));
+    GArray *workers = g_array_new(false, false, sizeof(Worker));
     g_array_set_clear_func(workers, clear_worker);
     while (workers->len < parallel_workers()) {
-        worker.counter = cluster ? support_counter_new(cluster->set) : NULL;
+        worker.counter = cluster ? support_counter_new(cluster->set) : nullptr;
         for (size_t i = 0; i < DIMENSION_COUNT; i++)
             worker.sessions[i] = tally_new(PERIODS);
         worker.referrers = tally_new(REFERRERS_WIDTH);
-        worker.key = g_string_new(NULL);
+        worker.key = g_string_new(nullptr);
         g_array_append_val(workers, worker);
     }
     return workers;
@@ -272,5 +272,5 @@ GArray *explain(const SessionScan *scan, const ExplainQuestion *question, GError
     if (scanned && late)
         g_set_error(error, EXPLAIN_TOO_SLOW, 0,
                     "the two periods hold too many hits to read in time");
-    return scanned && !late ? list_factors(workers, scan->days, question->first_day) : NULL;
+    return scanned && !late ? list_factors(workers, scan->days, question->first_day) : nullptr;
 }

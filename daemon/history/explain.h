@@ -24,7 +24,7 @@ extern const char *const dimension_names[DIMENSION_COUNT];
 typedef struct {
     const char *const *pages; /* globs that a session must view in this order */
     size_t page_count;
-    const ClusterPaths *cluster; /* of one cluster, or NULL */
+    const ClusterPaths *cluster; /* of one cluster, or nullptr */
     Day first_day;               /* the scan's earlier days are the period before */
     int64_t deadline;            /* by g_get_monotonic_time, or 0 for none */
 } ExplainQuestion;
@@ -36,7 +36,7 @@ typedef struct {
 } Factor;
 
 #define EXPLAIN_TOO_SLOW (explain_too_slow_quark())
-GQuark explain_too_slow_quark(void);
+GQuark explain_too_slow_quark();
 
 /* The Factors, largest change first; the array frees their values. Past the deadline it fails with
  * an error of the domain above. The scan's `stop` is not used. */

@@ -4,7 +4,7 @@
 #include "store/id_map.h"
 #include "store/sequences.h"
 
-#define TEXT_CHUNK 16384
+constexpr int TEXT_CHUNK = 16384;
 
 struct GroupBuilder {
     DayTotals totals;
@@ -16,15 +16,15 @@ struct GroupBuilder {
     GArray *steps;        /* of the session at hand */
 };
 
-GroupBuilder *group_builder_new(void)
+GroupBuilder *group_builder_new()
 {
     GroupBuilder *builder = g_new0(GroupBuilder, 1);
     id_map_init(&builder->page_numbers);
     builder->pages = g_ptr_array_new();
     builder->text = g_string_chunk_new(TEXT_CHUNK);
     dictionary_init(&builder->sequences);
-    builder->sessions = g_array_new(FALSE, TRUE, sizeof(uint32_t));
-    builder->steps = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    builder->sessions = g_array_new(false, true, sizeof(uint32_t));
+    builder->steps = g_array_new(false, false, sizeof(uint32_t));
     return builder;
 }
 
@@ -104,9 +104,9 @@ static GBytes *encode(const GroupBuilder *builder)
 
 GBytes *group_builder_finish(GroupBuilder *builder, DayTotals *totals)
 {
-    GBytes *sequences = builder->totals.sessions > 0 ? encode(builder) : NULL;
+    GBytes *sequences = builder->totals.sessions > 0 ? encode(builder) : nullptr;
     *totals = builder->totals;
-    builder->totals = (DayTotals){0};
+    builder->totals = (DayTotals){};
     id_map_clear(&builder->page_numbers);
     g_ptr_array_set_size(builder->pages, 0);
     g_string_chunk_clear(builder->text);

@@ -125,7 +125,7 @@ static size_t merge_second(const Overlap *overlap, const DayHits *day, const Wor
 
 size_t merge_streams(const Overlap *overlap, const DayHits *day, SessionHit *hits, size_t count)
 {
-    Workspace work = {0};
+    Workspace work = {};
     size_t room = 0, merged = 0;
     for (size_t i = 0, length; i < count; i += length) {
         length = twins_second_length(hits + i, count - i);

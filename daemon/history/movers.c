@@ -4,13 +4,13 @@
 #include <string.h>
 
 /* How often chance may list anything at all. */
-#define FALSE_ALARM_RATE 0.01
+constexpr double FALSE_ALARM_RATE = 0.01;
 
 /* With fewer sessions in the two periods, a subject is neither tested nor counted as a test. */
-#define LEAST_SESSIONS 10
+constexpr int LEAST_SESSIONS = 10;
 
 /* The baseline has no unit. Scaled by this, it is a whole that no count comes near. */
-#define BASELINE_SCALE 1e12
+constexpr double BASELINE_SCALE = 1e12;
 
 typedef struct {
     const Subjects *subjects;
@@ -66,7 +66,7 @@ static double evidence_of(const Search *search, const double *wholes, bool rose)
  * The score is the weaker evidence times the doublings, with a session a day added to each side. */
 static bool judge(Search *search, uint32_t subject, Mover *mover)
 {
-    double totals[STRETCH_COUNT] = {0};
+    double totals[STRETCH_COUNT] = {};
     if (!load_subject(search, subject, totals))
         return false;
     *mover = (Mover){.subject = subject, .repeats = ID_MAP_ABSENT};
@@ -159,7 +159,7 @@ GArray *movers_find(const Subjects *subjects, const ChangeDays *days, const doub
     if (search.day_counts[STRETCH_BEFORE] == 0 || search.day_counts[STRETCH_AFTER] == 0)
         return movers;
     for (uint32_t i = 0; i < subjects->list->len; i++)
-        search.tested += load_subject(&search, i, (double[STRETCH_COUNT]){0});
+        search.tested += load_subject(&search, i, (double[STRETCH_COUNT]){});
     for (uint32_t i = 0; i < subjects->list->len; i++) {
         Mover mover;
         if (!judge(&search, i, &mover))

@@ -5,24 +5,24 @@
 #include "store/block.h"
 #include "store/path.h"
 
-#define TEXT_CHUNK 16384
+constexpr int TEXT_CHUNK = 16384;
 
 /* What the rare pages of a crowded day are called. */
 #define RARE_PAGE "/(other)"
 
 /* On a crowded day, requests for one page share their entries. This much of a request's hash still
  * tells twins from other hits. */
-#define VARIETY_BITS 12
+constexpr int VARIETY_BITS = 12;
 
 void names_init(Names *names, const HistoryOptions *options, const Census *crowd)
 {
     *names = (Names){.options = options,
                      .crowd = crowd,
-                     .described = g_array_new(FALSE, FALSE, sizeof(Request)),
+                     .described = g_array_new(false, false, sizeof(Request)),
                      .referrer_texts = g_ptr_array_new(),
-                     .claims = g_array_new(FALSE, FALSE, sizeof(Claim)),
+                     .claims = g_array_new(false, false, sizeof(Claim)),
                      .text = g_string_chunk_new(TEXT_CHUNK),
-                     .scratch = g_string_new(NULL)};
+                     .scratch = g_string_new(nullptr)};
     dictionary_init(&names->requests);
     dictionary_init(&names->referrers);
     dictionary_init(&names->agents);
@@ -37,7 +37,7 @@ void names_destroy(Names *names)
     g_ptr_array_unref(names->referrer_texts);
     g_array_unref(names->claims);
     g_string_chunk_free(names->text);
-    g_string_free(names->scratch, TRUE);
+    g_string_free(names->scratch, true);
 }
 
 size_t names_count(const Names *names)
@@ -126,10 +126,10 @@ uint32_t names_add_agent(Names *names, Span agent)
     uint32_t number = dictionary_intern(&names->agents, agent);
     if (number == names->claims->len) {
         const char *text = names->agents.entries[number].data;
-        Claim claim = {0};
+        Claim claim = {};
         robots_identify(text, &claim.robot);
         for (char **listed = names->options->bot_agents; *listed; listed++)
-            claim.listed |= strcasestr(text, *listed) != NULL;
+            claim.listed |= strcasestr(text, *listed) != nullptr;
         g_array_append_val(names->claims, claim);
     }
     return number;

@@ -9,13 +9,13 @@
 
 /* What an agent's text says. */
 typedef struct {
-    Robot robot; /* its kind is NULL when it declares none */
+    Robot robot; /* its kind is nullptr when it declares none */
     bool listed; /* in bots.agents */
 } Claim;
 
 typedef struct {
     const HistoryOptions *options;
-    const Census *crowd; /* of the pages of a day with too many requests to keep; else NULL */
+    const Census *crowd; /* of the pages of a day with too many requests to keep; else nullptr */
     Dictionary requests; /* as blocks store them */
     GArray *described;   /* a Request for each */
     Dictionary referrers;

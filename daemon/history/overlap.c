@@ -5,11 +5,11 @@
 #include "daemon/history/twins.h"
 
 /* Of one stream's hits, over the seconds that both span, this share must have a twin... */
-#define TWIN_PERCENT 95
+constexpr int TWIN_PERCENT = 95;
 
 /* ...and this share of its visitors' first hits. Else two quiet servers would pass for copies
  * because their balancer's health checks outnumber their visitors. */
-#define OPENER_PERCENT 75
+constexpr int OPENER_PERCENT = 75;
 
 /* Seconds, sorted when first needed. */
 typedef struct {
@@ -56,9 +56,9 @@ static int compare_seconds(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-static Timeline timeline_new(void)
+static Timeline timeline_new()
 {
-    return (Timeline){g_array_new(FALSE, FALSE, sizeof(uint32_t)), false};
+    return (Timeline){g_array_new(false, false, sizeof(uint32_t)), false};
 }
 
 static uint32_t count_before(Timeline *timeline, uint32_t second)
@@ -97,12 +97,12 @@ static bool any_two_meet(const GArray *streams)
 Overlap *overlap_new(const GArray *streams)
 {
     if (streams->len < 2 || !any_two_meet(streams))
-        return NULL;
+        return nullptr;
     Overlap *overlap = g_new(Overlap, 1);
     *overlap = (Overlap){.streams = g_new(Stream, streams->len),
                          .stream_count = streams->len,
-                         .pairs = g_array_new(FALSE, FALSE, sizeof(Pair)),
-                         .scratch = g_array_new(FALSE, FALSE, sizeof(SessionHit))};
+                         .pairs = g_array_new(false, false, sizeof(Pair)),
+                         .scratch = g_array_new(false, false, sizeof(SessionHit))};
     id_map_init(&overlap->pair_numbers);
     for (guint i = 0; i < streams->len; i++)
         overlap->streams[i] = (Stream){.day = g_array_index(streams, DayStream, i),

@@ -6,7 +6,7 @@
 
 typedef struct Overlap Overlap;
 
-/* `streams` holds the day's DayStreams. NULL when no two of them share a second. */
+/* `streams` holds the day's DayStreams. nullptr when no two of them share a second. */
 Overlap *overlap_new(const GArray *streams);
 void overlap_free(Overlap *overlap);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Overlap, overlap_free)

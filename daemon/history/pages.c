@@ -1,8 +1,8 @@
 #include "daemon/history/pages.h"
 
-#define SHORTEST_HEX_ID 16
-#define UUID_LENGTH 36
-#define LONGEST_CHARACTER 4
+constexpr int SHORTEST_HEX_ID = 16;
+constexpr int UUID_LENGTH = 36;
+constexpr int LONGEST_CHARACTER = 4;
 
 /* Reads one byte of `*text`, which may be spelled as an escape. */
 static unsigned char next_byte(Span *text, bool *escaped)
@@ -24,7 +24,7 @@ static bool take_character(Span *text, GString *page)
     bool escaped;
     for (gssize length = 1; length <= LONGEST_CHARACTER && rest.length > 0; length++) {
         bytes[length - 1] = (char)next_byte(&rest, &escaped);
-        if (!g_utf8_validate_len(bytes, (gsize)length, NULL))
+        if (!g_utf8_validate_len(bytes, (gsize)length, nullptr))
             continue;
         if (g_unichar_iscntrl(g_utf8_get_char(bytes)))
             return false;
@@ -109,12 +109,12 @@ char *page_from_user(const char *text)
     if (port && !strchr(port, ']'))
         *port = '\0';
     const char *path = rest + host_length;
-    GString *page = g_string_new(NULL);
+    GString *page = g_string_new(nullptr);
     if (*text == '*')
         append_canonical(page, span_of(text)); /* the star may stand for the host, or for more */
     else
         normalise(span_of(host), (Span){path, strcspn(path, "#")}, page);
-    return g_string_free(page, FALSE);
+    return g_string_free(page, false);
 }
 
 const char *page_path(const char *page)
@@ -138,7 +138,7 @@ static bool ends_glob(char letter)
 static bool glob_fits(const char *glob, Span text)
 {
     const char *at = text.data, *end = at + text.length;
-    const char *after_star = NULL, *retry = NULL;
+    const char *after_star = nullptr, *retry = nullptr;
     while (at < end) {
         if (*glob == '*') {
             after_star = ++glob;
@@ -224,13 +224,13 @@ PageRewrite *page_rewrite_parse(const char *text, GError **error)
     if (g_strv_length(parts) != 2) {
         g_set_error(error, G_REGEX_ERROR, G_REGEX_ERROR_REPLACE,
                     "a rule is a regular expression, a space and its replacement");
-        return NULL;
+        return nullptr;
     }
-    if (!g_regex_check_replacement(parts[1], NULL, error))
-        return NULL;
+    if (!g_regex_check_replacement(parts[1], nullptr, error))
+        return nullptr;
     GRegex *pattern = g_regex_new(parts[0], G_REGEX_OPTIMIZE, 0, error);
     if (!pattern)
-        return NULL;
+        return nullptr;
     PageRewrite *rewrite = g_new(PageRewrite, 1);
     *rewrite = (PageRewrite){pattern, g_strdup(parts[1])};
     return rewrite;
@@ -247,11 +247,11 @@ void page_rewrite_free(PageRewrite *rewrite)
 static bool apply_rewrite(const PageRewrite *rewrite, GString *page)
 {
     const char *subject = page_path(page->str);
-    if (!g_regex_match(rewrite->pattern, subject, 0, NULL))
-        subject = subject == page->str ? NULL : page->str;
-    g_autofree char *replaced =
-        subject ? g_regex_replace(rewrite->pattern, subject, -1, 0, rewrite->replacement, 0, NULL)
-                : NULL;
+    if (!g_regex_match(rewrite->pattern, subject, 0, nullptr))
+        subject = subject == page->str ? nullptr : page->str;
+    g_autofree char *replaced = subject ? g_regex_replace(rewrite->pattern, subject, -1, 0,
+                                                          rewrite->replacement, 0, nullptr)
+                                        : nullptr;
     if (!replaced || strcmp(replaced, subject) == 0)
         return false;
     bool path_only = *subject == '/';

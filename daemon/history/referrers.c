@@ -3,11 +3,11 @@
 #include "daemon/history/pages.h"
 #include "daemon/history/trim.h"
 
-#define KEPT_ROWS 2000
+constexpr int KEPT_ROWS = 2000;
 
 /* The site's own host begins a session now and then, after a pause or as a robot's disguise. Any
  * other begins far more than this many for each in which it looks like the site. */
-#define ENTRIES_PER_SIGHTING 10
+constexpr int ENTRIES_PER_SIGHTING = 10;
 
 enum {
     HOST_ENTRIES,
@@ -38,7 +38,7 @@ void referrer_host(const char *referrer, HostName *host)
 const SessionHit *referrers_entry(const Session *session)
 {
     if (session->bot || session->page_views == 0)
-        return NULL;
+        return nullptr;
     const SessionHit *hit = session->hits;
     while (!hit->page_view)
         hit++;
@@ -52,7 +52,7 @@ static bool comes_from(const char *referrer, const Request *viewed)
     return strcmp(path, "/") != 0 && strcmp(page_path(after_scheme(referrer)), path) == 0;
 }
 
-/* The referrer of the first hit that a page of this session led to, or NULL. The one that the
+/* The referrer of the first hit that a page of this session led to, or nullptr. The one that the
  * session came with proves nothing: some robots send a search engine's with every request. */
 static const char *find_sighting(const Session *session, const SessionHit *entry)
 {
@@ -65,7 +65,7 @@ static const char *find_sighting(const Session *session, const SessionHit *entry
             return referrer;
         viewed = hit->page_view ? request : viewed;
     }
-    return NULL;
+    return nullptr;
 }
 
 void referrers_add(Tally *tally, const Session *session, GString *key)
@@ -93,7 +93,7 @@ void referrers_add(Tally *tally, const Session *session, GString *key)
 Span referrers_split(Span key, const char **page)
 {
     const char *space = memchr(key.data, ' ', key.length);
-    *page = space ? space + 1 : NULL;
+    *page = space ? space + 1 : nullptr;
     return (Span){key.data, space ? (size_t)(space - key.data) : key.length};
 }
 
@@ -115,7 +115,7 @@ void referrers_trim(Tally *tally)
     trim_tally(tally, 0, (size_t)2 * KEPT_ROWS, forget_host);
 }
 
-Tally *own_hosts_new(void)
+Tally *own_hosts_new()
 {
     return tally_new(HOST_WIDTH);
 }

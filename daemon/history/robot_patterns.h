@@ -1,10 +1,10 @@
 /* The text that robots.c looks for in a user agent. Every pattern is in lower case and at least
- * three characters long, and each list ends with a NULL pattern. */
+ * three characters long, and each list ends with a nullptr pattern. */
 #pragma once
 
 typedef struct {
     const char *text;
-    const char *name; /* NULL when the word that holds the text is the name */
+    const char *name; /* nullptr when the word that holds the text is the name */
     const char *kind;
 } RobotPattern;
 

@@ -6,7 +6,7 @@
 #include "daemon/history/robot_patterns.h"
 
 #define NAME_CHARACTERS G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "-_."
-#define PAIR_CLASSES 64
+constexpr int PAIR_CLASSES = 64;
 
 typedef struct {
     const char *original;
@@ -23,14 +23,15 @@ static bool has_pair(const Agent *agent, const char *pair)
 
 static char *find(const Agent *agent, const char *text)
 {
-    return has_pair(agent, text) && has_pair(agent, text + 1) ? strstr(agent->lowered, text) : NULL;
+    return has_pair(agent, text) && has_pair(agent, text + 1) ? strstr(agent->lowered, text)
+                                                              : nullptr;
 }
 
 static bool has_any(const Agent *agent, const char *const *texts)
 {
     while (*texts && !find(agent, *texts))
         texts++;
-    return *texts != NULL;
+    return *texts != nullptr;
 }
 
 static void prepare(Agent *agent)
@@ -64,7 +65,7 @@ static void name_after_word(const Agent *agent, size_t offset, Robot *robot)
               *word ? MIN(strspn(word, NAME_CHARACTERS) + 1, ROBOT_NAME_SIZE) : ROBOT_NAME_SIZE);
 }
 
-/* Where an agent that does not pose as a browser has its name; NULL when it does pose as one. */
+/* Where an agent that does not pose as a browser has its name; nullptr when it does pose as one. */
 static const char *own_name(const Agent *agent)
 {
     const char *compatible = find(agent, "compatible");
@@ -72,8 +73,8 @@ static const char *own_name(const Agent *agent)
         return g_str_has_prefix(agent->lowered, "mozilla") ? compatible + strlen("compatible")
                                                            : agent->lowered;
     /* Markup or code in place of a name declares nothing: its behaviour will have to tell. */
-    bool garbled = strpbrk(agent->lowered, "<>'\"") != NULL;
-    return garbled || has_any(agent, ROBOT_BROWSER_MARKS) ? NULL : agent->lowered;
+    bool garbled = strpbrk(agent->lowered, "<>'\"") != nullptr;
+    return garbled || has_any(agent, ROBOT_BROWSER_MARKS) ? nullptr : agent->lowered;
 }
 
 /* A web or mail address shows that it is a robot, but a word before it is the better name. */
@@ -95,7 +96,7 @@ static bool is_in_identifier(const Agent *agent, const char *sign)
     return strspn(sign, G_CSET_a_2_z G_CSET_DIGITS) >= ROBOT_NAME_SIZE;
 }
 
-/* Returns the end of the list, and leaves `*sign` NULL, when the agent has none of them. */
+/* Returns the end of the list, and leaves `*sign` nullptr, when the agent has none of them. */
 static const RobotPattern *first_pattern(const Agent *agent, const RobotPattern *patterns,
                                          const char **sign)
 {
@@ -117,7 +118,7 @@ bool robots_identify(const char *text, Robot *robot)
     Agent agent = {.original = text, .lowered = lowered};
     prepare(&agent);
 
-    const char *sign = NULL, *hint = NULL;
+    const char *sign = nullptr, *hint = nullptr;
     const RobotPattern *pattern = first_pattern(&agent, ROBOT_PATTERNS, &sign);
     if (!pattern->name && (sign || !has_any(&agent, ROBOT_HANDHELD_MARKS))) {
         /* A hint also tells the kind of a robot that has only called itself a bot. */

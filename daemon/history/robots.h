@@ -1,8 +1,6 @@
 /* User agents that declare a robot or a tool. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "store/session.h"
 
 /* Tells whether `agent` declares a robot, and if so fills in `robot`. "-" declares one; "", from a

@@ -9,7 +9,7 @@ const Section *sections_find(const HistoryOptions *options, const char *name)
         if (g_ascii_strcasecmp(section->name, name) == 0)
             return section;
     }
-    return NULL;
+    return nullptr;
 }
 
 static void append_row(Tally *sums, const char *name, GArray *rows)
@@ -35,7 +35,7 @@ static void find_rows(const HistoryOptions *options, const char *page, Tally *su
 void sections_count(const HistoryOptions *options, const Sequences *day, Tally *sums)
 {
     /* Page p is in rows[starts[p]] up to rows[starts[p + 1]]. */
-    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    g_autoptr(GArray) rows = g_array_new(false, false, sizeof(uint32_t));
     g_autofree uint32_t *starts = g_new0(uint32_t, (size_t)day->page_count + 1);
     for (uint32_t page = 0; page < day->page_count; page++) {
         find_rows(options, day->pages[page], sums, rows);
@@ -58,7 +58,7 @@ void sections_count(const HistoryOptions *options, const Sequences *day, Tally *
 void sections_add_views(const HistoryOptions *options, const char *page, uint64_t views,
                         Tally *sums)
 {
-    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    g_autoptr(GArray) rows = g_array_new(false, false, sizeof(uint32_t));
     find_rows(options, page, sums, rows);
     for (guint i = 0; i < rows->len; i++)
         tally_row_at(sums, g_array_index(rows, uint32_t, i))[SECTION_PAGE_VIEWS] += views;
@@ -66,8 +66,8 @@ void sections_add_views(const HistoryOptions *options, const char *page, uint64_
 
 void sections_add_repeats(Tally *repeats, const Session *session)
 {
-    const Request *previous = NULL;
-    uint64_t *count = NULL;
+    const Request *previous = nullptr;
+    uint64_t *count = nullptr;
     for (size_t i = 0; i < session->hit_count && !session->bot; i++) {
         if (!session->hits[i].page_view)
             continue;
@@ -76,7 +76,7 @@ void sections_add_repeats(Tally *repeats, const Session *session)
             count = count ? count : tally_row(repeats, span_of(request->page));
             ++*count;
         } else {
-            count = NULL;
+            count = nullptr;
         }
         previous = request;
     }

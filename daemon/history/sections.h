@@ -17,7 +17,7 @@ enum {
     SECTION_WIDTH,
 };
 
-/* The configured section of that name in any letter case, or NULL. */
+/* The configured section of that name in any letter case, or nullptr. */
 const Section *sections_find(const HistoryOptions *options, const char *name);
 
 /* Adds a day to `sums`, which has SECTION_WIDTH and a row for each section by name. A section that

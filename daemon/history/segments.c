@@ -54,7 +54,7 @@ static void cast_votes(const Session *session, void *context)
     }
 }
 
-/* The votes of one pass, or NULL. */
+/* The votes of one pass, or nullptr. */
 static GArray *collect_votes(const SessionScan *scan, Worker model, GError **error)
 {
     unsigned count = parallel_workers();
@@ -62,16 +62,16 @@ static GArray *collect_votes(const SessionScan *scan, Worker model, GError **err
     for (unsigned i = 0; i < count; i++) {
         workers[i] = model;
         workers[i].counter = support_counter_new(model.paths->set);
-        workers[i].votes = g_array_new(FALSE, FALSE, sizeof(Vote));
+        workers[i].votes = g_array_new(false, false, sizeof(Vote));
     }
     bool scanned = session_scan(scan, cast_votes, workers, sizeof *workers, error);
-    g_autoptr(GArray) votes = g_array_new(FALSE, FALSE, sizeof(Vote));
+    g_autoptr(GArray) votes = g_array_new(false, false, sizeof(Vote));
     for (unsigned i = 0; i < count; i++) {
         g_array_append_vals(votes, workers[i].votes->data, workers[i].votes->len);
         g_array_unref(workers[i].votes);
         support_counter_free(workers[i].counter);
     }
-    return scanned ? g_steal_pointer(&votes) : NULL;
+    return scanned ? g_steal_pointer(&votes) : nullptr;
 }
 
 /* Votes that compare equal are for the same thing. */
@@ -100,7 +100,7 @@ static Tally tally_equal_votes(const Vote *first, const Vote *end)
 static Segment place_visitor(const Vote **next, const Vote *end)
 {
     Segment segment = {.clusters = {NOT_SEEN, NOT_SEEN}, .visitors = 1};
-    Tally best = {0};
+    Tally best = {};
     for (uint64_t visitor = (*next)->visitor; *next < end && (*next)->visitor == visitor;) {
         const Vote *vote = *next;
         Tally tally = tally_equal_votes(vote, end);
@@ -108,7 +108,7 @@ static Segment place_visitor(const Vote **next, const Vote *end)
         if (vote->cluster == IN_NO_CLUSTER) {
             segment.sessions[vote->period] = tally.votes;
             segment.clusters[vote->period] = IN_NO_CLUSTER;
-            best = (Tally){0};
+            best = (Tally){};
         } else if (tally.votes > best.votes ||
                    (tally.votes == best.votes && tally.latest > best.latest)) {
             segment.clusters[vote->period] = vote->cluster;
@@ -158,7 +158,7 @@ static int largest_first(const void *first, const void *second)
 GArray *segments_count(const SessionScan *scan, Day first_day, const ClusterPaths *paths,
                        uint32_t passes, GError **error)
 {
-    g_autoptr(GArray) segments = g_array_new(FALSE, FALSE, sizeof(Segment));
+    g_autoptr(GArray) segments = g_array_new(false, false, sizeof(Segment));
     Table table = {.segments = segments};
     id_map_init(&table.numbers);
     Worker model = {.paths = paths, .first_day = first_day, .passes = passes};
@@ -170,5 +170,5 @@ GArray *segments_count(const SessionScan *scan, Day first_day, const ClusterPath
     }
     id_map_destroy(&table.numbers);
     g_array_sort(segments, largest_first);
-    return model.pass == passes ? g_steal_pointer(&segments) : NULL;
+    return model.pass == passes ? g_steal_pointer(&segments) : nullptr;
 }

@@ -5,7 +5,7 @@
 #include "daemon/history/cluster_paths.h"
 #include "daemon/history/session_scan.h"
 
-#define NOT_SEEN (-2)
+constexpr int NOT_SEEN = -2;
 
 typedef enum {
     SEGMENT_NOW,

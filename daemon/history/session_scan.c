@@ -4,7 +4,7 @@
 #include "daemon/math/parallel.h"
 
 /* Neighbouring days share blocks, so a worker takes several in a row. */
-#define STRETCHES_PER_WORKER 2
+constexpr int STRETCHES_PER_WORKER = 2;
 
 typedef struct {
     const SessionScan *scan;

@@ -10,8 +10,9 @@
 typedef struct {
     BlockSource blocks;
     const HistoryOptions *options;
-    const GArray *days;      /* DayTotals, oldest first */
-    const atomic_bool *stop; /* may be NULL; once it is set, the days that are left are skipped */
+    const GArray *days; /* DayTotals, oldest first */
+    const atomic_bool
+        *stop; /* may be nullptr; once it is set, the days that are left are skipped */
 } SessionScan;
 
 /* Calls `visit` for each session, robots included. `contexts` is an array with an element of

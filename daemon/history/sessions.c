@@ -3,7 +3,7 @@
 #include "daemon/history/merge.h"
 
 /* No person views more pages than this in one session. */
-#define HUMAN_PAGE_VIEWS 10000
+constexpr int HUMAN_PAGE_VIEWS = 10000;
 
 struct SessionReader {
     const HistoryOptions *options;
@@ -70,7 +70,7 @@ static void visit_loaded(SessionReader *reader, const Overlap *overlap, Session 
         session.network = visitor->network;
         session.agent = day->names.agents.entries[visitor->agent].data;
         const Claim *claim = &g_array_index(day->names.claims, Claim, visitor->agent);
-        session.robot = claim->robot.kind ? &claim->robot : NULL;
+        session.robot = claim->robot.kind ? &claim->robot : nullptr;
         session.declared = session.robot || claim->listed ||
                            is_listed_network(reader->options->bot_networks, visitor->network);
         size_t count;

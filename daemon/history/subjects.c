@@ -3,7 +3,7 @@
 #include "daemon/history/pages.h"
 #include "daemon/history/sections.h"
 
-#define NO_ENTRY UINT32_MAX
+constexpr uint32_t NO_ENTRY = UINT32_MAX;
 
 /* Most pages are seen on few days, so each keeps a chain of just those. */
 typedef struct {

@@ -42,14 +42,14 @@ static void add_network(Summaries *summaries, Tally *tally, const Session *sessi
     summaries->last_visitor = session->visitor;
 }
 
-static void add_repeats(Summaries *summaries G_GNUC_UNUSED, Tally *tally, const Session *session)
+static void add_repeats([[maybe_unused]] Summaries *summaries, Tally *tally, const Session *session)
 {
     sections_add_repeats(tally, session);
 }
 
-static void add_hours(Summaries *summaries, Tally *tally G_GNUC_UNUSED, const Session *session)
+static void add_hours(Summaries *summaries, [[maybe_unused]] Tally *tally, const Session *session)
 {
-    traffic_add(&summaries->traffic, session, NULL);
+    traffic_add(&summaries->traffic, session, nullptr);
 }
 
 static void add_referrer(Summaries *summaries, Tally *tally, const Session *session)
@@ -80,12 +80,12 @@ const char *summary_name(Summary summary)
     return table[summary].name;
 }
 
-Summaries *summaries_new(void)
+Summaries *summaries_new()
 {
     Summaries *summaries = g_new0(Summaries, 1);
     for (size_t i = 0; i < SUMMARY_COUNT; i++)
         summaries->tallies[i] = tally_new(table[i].width);
-    summaries->key = g_string_new(NULL);
+    summaries->key = g_string_new(nullptr);
     return summaries;
 }
 
@@ -93,7 +93,7 @@ void summaries_free(Summaries *summaries)
 {
     for (size_t i = 0; i < SUMMARY_COUNT; i++)
         tally_free(summaries->tallies[i]);
-    g_string_free(summaries->key, TRUE);
+    g_string_free(summaries->key, true);
     g_free(summaries);
 }
 
@@ -112,7 +112,7 @@ void summaries_finish(Summaries *summaries, GBytes *encoded[SUMMARY_COUNT])
     summaries->last_visitor = 0;
     for (size_t i = 0; i < SUMMARY_COUNT; i++) {
         Tally *tally = summaries->tallies[i];
-        encoded[i] = tally->keys.count > 0 ? tally_encode(tally) : NULL;
+        encoded[i] = tally->keys.count > 0 ? tally_encode(tally) : nullptr;
         tally_clear(tally);
     }
 }

@@ -29,10 +29,10 @@ const char *summary_name(Summary summary);
 /* It belongs to one thread, and is meant to be reused. */
 typedef struct Summaries Summaries;
 
-Summaries *summaries_new(void);
+Summaries *summaries_new();
 void summaries_free(Summaries *summaries);
 
 void summaries_add(Summaries *summaries, const Session *session);
 
-/* Encodes each tally, or gives NULL for an empty one, and starts anew. */
+/* Encodes each tally, or gives nullptr for an empty one, and starts anew. */
 void summaries_finish(Summaries *summaries, GBytes *encoded[SUMMARY_COUNT]);

@@ -66,9 +66,9 @@ static PathSet *find_qualified(const HistoryOptions *options, const SequenceSour
     g_autoptr(WasTree) tree = was_tree_new(options, sessions);
     if (was_tree_needs_preview(tree) &&
         !walk_days(tree, was_tree_preview, source, days, day_count, error))
-        return NULL;
+        return nullptr;
     return walk_days(tree, was_tree_add, source, days, day_count, error) ? was_tree_qualified(tree)
-                                                                         : NULL;
+                                                                         : nullptr;
 }
 
 /* For two paths of one depth. */
@@ -120,9 +120,9 @@ typedef struct {
     int64_t *sums; /* a row per worker */
 } Totals;
 
-static void add_to_totals(size_t day_index, unsigned worker, const uint32_t *counts, void *context)
+static void add_to_totals([[maybe_unused]] size_t day_index, unsigned worker,
+                          const uint32_t *counts, void *context)
 {
-    (void)day_index;
     const Totals *totals = context;
     for (size_t i = 0; i < totals->path_count; i++)
         totals->sums[worker * totals->path_count + i] += counts[i];
@@ -143,9 +143,9 @@ static bool keep_best(PathSet *set, size_t limit, const SequenceSource *source,
     return true;
 }
 
-static void set_day(size_t day_index, unsigned worker, const uint32_t *counts, void *history)
+static void set_day(size_t day_index, [[maybe_unused]] unsigned worker, const uint32_t *counts,
+                    void *history)
 {
-    (void)worker;
     history_set_day(history, day_index, counts);
 }
 
@@ -162,7 +162,7 @@ static void summarise_and_rank(History *history)
     }
     g_autofree int32_t *order = rank(set, set->count);
     g_autofree uint32_t *unranked = history->counts;
-    history->counts = g_new(uint32_t, set->count * days + 1);
+    history->counts = g_new(uint32_t, set->count *days + 1);
     for (size_t i = 0; i < set->count; i++)
         memcpy(history->counts + i * days, unranked + (size_t)order[i] * days,
                days * sizeof *unranked);
@@ -174,12 +174,12 @@ History *tracked_history(const HistoryOptions *options, const SequenceSource *so
     g_autoptr(PathSet) set = find_qualified(options, source, days, day_count, error);
     size_t limit = (size_t)options->max_paths;
     if (!set || (set->count > limit && !keep_best(set, limit, source, days, day_count, error)))
-        return NULL;
+        return nullptr;
     set->first_day = history_window_start(options, last_day);
     set->last_day = last_day;
     g_autoptr(History) history = history_new(g_steal_pointer(&set), days, day_count);
     if (!tracked_count(history->paths, source, days, day_count, set_day, history, error))
-        return NULL;
+        return nullptr;
     summarise_and_rank(history);
     return g_steal_pointer(&history);
 }

@@ -15,7 +15,7 @@ struct TrafficFilter {
 TrafficFilter *traffic_filter_new(const char *glob, TimeRange range)
 {
     TrafficFilter *filter = g_new(TrafficFilter, 1);
-    *filter = (TrafficFilter){glob, range, .fits = g_array_new(FALSE, FALSE, sizeof(bool))};
+    *filter = (TrafficFilter){glob, range, .fits = g_array_new(false, false, sizeof(bool))};
     id_map_init(&filter->pages);
     return filter;
 }
@@ -71,12 +71,12 @@ void traffic_move_to_tally(DayTraffic *day, Tally *tally)
         if (counts[TRAFFIC_PAGE_VIEWS] > 0 || counts[TRAFFIC_ERRORS] > 0)
             memcpy(tally_row(tally, span_of(key)), counts, sizeof day->hours[hour]);
     }
-    *day = (DayTraffic){0};
+    *day = (DayTraffic){};
 }
 
 void traffic_restore(DayTraffic *day, Span key, const uint64_t *row)
 {
     guint64 hour;
-    if (g_ascii_string_to_unsigned(key.data, 10, 0, TRAFFIC_MAX_HOURS - 1, &hour, NULL))
+    if (g_ascii_string_to_unsigned(key.data, 10, 0, TRAFFIC_MAX_HOURS - 1, &hour, nullptr))
         memcpy(day->hours[hour], row, sizeof day->hours[hour]);
 }

@@ -5,7 +5,7 @@
 #include "store/session.h"
 #include "store/tally.h"
 
-#define TRAFFIC_HOUR 3600
+constexpr int TRAFFIC_HOUR = 3600;
 
 /* The longest day there can be: the one that a zone repeats when it crosses the date line. */
 #define TRAFFIC_MAX_HOURS 48
@@ -24,11 +24,11 @@ typedef struct {
 /* Chooses the hits that count. It belongs to one thread. */
 typedef struct TrafficFilter TrafficFilter;
 
-/* `glob`, which is for page_matches or NULL for every page, must outlive the filter. */
+/* `glob`, which is for page_matches or nullptr for every page, must outlive the filter. */
 TrafficFilter *traffic_filter_new(const char *glob, TimeRange range);
 void traffic_filter_free(TrafficFilter *filter);
 
-/* Every hit counts when `filter` is NULL. */
+/* Every hit counts when `filter` is nullptr. */
 void traffic_add(DayTraffic *day, const Session *session, TrafficFilter *filter);
 
 /* Moves the hours that are not empty to a tally of TRAFFIC_WIDTH. */

@@ -6,7 +6,7 @@ void trim_tally(Tally *tally, size_t column, size_t kept, TrimFold *fold)
         return;
     g_autofree uint32_t *order = tally_rank(tally, column);
     g_autoptr(Tally) trimmed = tally_new(tally->width);
-    g_autoptr(GString) key = g_string_new(NULL);
+    g_autoptr(GString) key = g_string_new(nullptr);
     for (size_t i = 0; i < tally->keys.count; i++) {
         g_string_assign(key, tally->keys.entries[order[i]].data);
         if (i >= kept)

@@ -4,12 +4,12 @@
 #include "store/id_map.h"
 
 /* With fewer sessions, every node fits in a few tens of megabytes. */
-#define PREVIEW_SESSIONS 300000
+constexpr int PREVIEW_SESSIONS = 300000;
 
 /* Paths that share a counter add up, so a count is never too low. */
-#define PREVIEW_COUNTERS (1u << 23)
+constexpr unsigned PREVIEW_COUNTERS = 1 << 23;
 
-#define NO_NODE ID_MAP_ABSENT
+constexpr uint32_t NO_NODE = ID_MAP_ABSENT;
 
 typedef struct {
     uint32_t parent; /* NO_NODE for a one-page path */
@@ -35,7 +35,7 @@ typedef struct {
 
 struct WasTree {
     const HistoryOptions *options;
-    uint16_t *estimates; /* NULL when there is no preview */
+    uint16_t *estimates; /* nullptr when there is no preview */
     IdMap ids;
     GArray *nodes;
     Dictionary pages;
@@ -57,7 +57,7 @@ WasTree *was_tree_new(const HistoryOptions *options, int64_t sessions)
     if (sessions > PREVIEW_SESSIONS && options->min_sessions > 1)
         tree->estimates = g_new0(uint16_t, PREVIEW_COUNTERS);
     id_map_init(&tree->ids);
-    tree->nodes = g_array_new(FALSE, FALSE, sizeof(Node));
+    tree->nodes = g_array_new(false, false, sizeof(Node));
     dictionary_init(&tree->pages);
     return tree;
 }
@@ -73,7 +73,7 @@ void was_tree_free(WasTree *tree)
 
 bool was_tree_needs_preview(const WasTree *tree)
 {
-    return tree->estimates != NULL;
+    return tree->estimates != nullptr;
 }
 
 static void estimate(WasTree *tree, PathId id, uint32_t sessions)
@@ -122,7 +122,7 @@ static void count_start(const Walk *walk, uint32_t depth, uint32_t sessions)
         step->node = walk->pages[step->page].root;
     else if (step[-1].node != NO_NODE)
         step->node = find_node(tree, step->id, step[-1].node, walk->day->pages[step->page]);
-    Node *node = step->node == NO_NODE ? NULL : &g_array_index(tree->nodes, Node, step->node);
+    Node *node = step->node == NO_NODE ? nullptr : &g_array_index(tree->nodes, Node, step->node);
     if (node && node->last_started != tree->sequence) {
         node->last_started = tree->sequence;
         node->starts += sessions;

@@ -3,7 +3,7 @@
 #include "daemon/ingest/mask.h"
 #include "daemon/ingest/scan.h"
 
-G_STATIC_ASSERT(BATCH_PADDING >= SCAN_WIDTH);
+static_assert(BATCH_PADDING >= SCAN_WIDTH);
 
 struct BatchParser {
     EntryReader *entries;
@@ -112,7 +112,7 @@ void batch_parser_resume(BatchParser *parser, Span earlier)
 
 Entry batch_parser_inspect(BatchParser *parser, Span line)
 {
-    Entry entry = {0};
+    Entry entry = {};
     entry_read(parser->entries, line, false, &entry);
     return entry;
 }
@@ -131,9 +131,9 @@ Batch *batch_parser_finish(BatchParser *parser)
 {
     Batch *batch = g_memdup2(&parser->batch, sizeof *batch);
     batch->block = block_builder_finish(parser->builder);
-    batch->format = batch->parsed ? g_strdup(parser->last_format) : NULL;
+    batch->format = batch->parsed ? g_strdup(parser->last_format) : nullptr;
     batch->header = w3c_header(entry_reader_w3c(parser->entries));
-    parser->batch = (Batch){0};
+    parser->batch = (Batch){};
     batch_parser_resume(parser, span_of(""));
     return batch;
 }

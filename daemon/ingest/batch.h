@@ -6,21 +6,21 @@
 #include "store/block.h"
 
 /* A longer line is skipped whole, as REJECT_TOO_LONG. */
-#define LINE_LIMIT (256u << 10)
+constexpr unsigned LINE_LIMIT = 256 << 10;
 
 /* The scanners may read this many bytes past the end of the text that they are given. */
-#define BATCH_PADDING 64
+constexpr int BATCH_PADDING = 64;
 
 /* What became of a run of lines. Blank lines are not counted: read = parsed + skipped +
  * rejected. */
 typedef struct {
-    EncodedBlock *block; /* NULL when no line was a hit */
+    EncodedBlock *block; /* nullptr when no line was a hit */
     int64_t parsed;
     int64_t skipped; /* a server's own messages and header lines; their text is not kept */
     int64_t rejected[REJECT_REASON_COUNT];
-    char *examples[REJECT_REASON_COUNT]; /* the first such line, masked; or NULL */
-    char *first_format;                  /* of the first hit; or NULL */
-    char *format;                        /* of the last hit; or NULL */
+    char *examples[REJECT_REASON_COUNT]; /* the first such line, masked; or nullptr */
+    char *first_format;                  /* of the first hit; or nullptr */
+    char *format;                        /* of the last hit; or nullptr */
     char *header; /* the W3C directives in force after the last line; "" for none */
 } Batch;
 
@@ -37,7 +37,7 @@ BatchParser *batch_parser_new(const ParseOptions *options, const VisitorKey *key
 void batch_parser_free(BatchParser *parser);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(BatchParser, batch_parser_free)
 
-/* Goes on after the lines that left this Batch.header; NULL or "" at the start of a log. */
+/* Goes on after the lines that left this Batch.header; nullptr or "" at the start of a log. */
 void batch_parser_set_header(BatchParser *parser, const char *header);
 
 /* Parses whole lines; the last may lack its newline. It keeps no pointer into `text`, so a large

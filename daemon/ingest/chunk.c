@@ -3,18 +3,18 @@
 #include "daemon/ingest/container.h"
 
 /* Text is read and parsed in pieces of this size, which stay in the core's cache. */
-#define PIECE_SIZE CHUNK_OVERHANG
+constexpr unsigned PIECE_SIZE = CHUNK_OVERHANG;
 
 /* Enough to find the end of nearly any line. */
-#define SHORT_READ 4096
+constexpr int SHORT_READ = 4096;
 
 /* Fewer NULs within a line are left to the parser. */
-#define NUL_RUN 8
+constexpr int NUL_RUN = 8;
 
 /* Enough of a line to see its wrappers. */
-#define WRAPPER_READ 256
+constexpr int WRAPPER_READ = 256;
 
-G_STATIC_ASSERT(PIECE_SIZE >= 2 * CONTAINER_PIECES_LIMIT);
+static_assert(PIECE_SIZE >= 2 * CONTAINER_PIECES_LIMIT);
 
 struct ChunkParser {
     BatchParser *lines;
@@ -73,8 +73,9 @@ static bool find_line_start(ChunkParser *parser, Input *input, Chunk *chunk, int
         size_t behind = (size_t)MIN(chunk->end, NUL_RUN);
         int64_t offset = chunk->end - (int64_t)behind;
         size_t length = read_piece(parser, input, offset, wanted);
-        const char *newline =
-            length < behind ? NULL : memchr(parser->piece + behind - 1, '\n', length - behind + 1);
+        const char *newline = length < behind
+                                  ? nullptr
+                                  : memchr(parser->piece + behind - 1, '\n', length - behind + 1);
         if (newline) {
             chunk->end = offset + (newline - parser->piece) + 1;
             break;
@@ -103,7 +104,7 @@ static void resume_pieces(ChunkParser *parser, Input *input, int64_t start)
 /* The length of the whole lines in `text` that start within its first `range` bytes. */
 static size_t measure_lines(const char *text, size_t length, size_t range)
 {
-    const char *newline = NULL;
+    const char *newline = nullptr;
     if (range <= length)
         newline = memchr(text + range - 1, '\n', length - range + 1);
     if (!newline)

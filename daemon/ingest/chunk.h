@@ -6,7 +6,7 @@
 #include "daemon/ingest/input.h"
 
 /* How far past the end of its range a chunk may read: the longest line, with CR and LF. */
-#define CHUNK_OVERHANG (LINE_LIMIT + 2)
+constexpr unsigned CHUNK_OVERHANG = LINE_LIMIT + 2;
 
 typedef struct {
     Batch *batch;       /* the receiver frees it */

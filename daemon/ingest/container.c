@@ -47,7 +47,7 @@ void container_reader_reset(ContainerReader *reader)
 
 static bool contains(const char *start, const char *end, const char *text)
 {
-    return memmem(start, end - start, text, strlen(text)) != NULL;
+    return memmem(start, end - start, text, strlen(text)) != nullptr;
 }
 
 bool container_is_likely(Span start)
@@ -61,7 +61,7 @@ bool container_is_likely(Span start)
 static bool read_cri(const char *start, const char *end, Payload *payload)
 {
     const char *stream = wrapper_skip_stamp(start, end);
-    const char *flags = stream ? outline_skip(stream, end, "stdaaa ") : NULL;
+    const char *flags = stream ? outline_skip(stream, end, "stdaaa ") : nullptr;
     if (!flags || flags == end || (*flags != 'F' && *flags != 'P'))
         return false;
     end -= end[-1] == '\r';
@@ -76,9 +76,9 @@ static const char *find_docker_text(const char *start, const char *end)
 {
     const char *at = outline_skip(start, end, DOCKER_START);
     if (!at)
-        return NULL;
+        return nullptr;
     at += at < end && *at == ' ';
-    return at < end && *at == '"' ? at : NULL;
+    return at < end && *at == '"' ? at : nullptr;
 }
 
 /* {"log":"text\n","stream":"stdout","time":"STAMP"}, where a piece lacks the newline. */
@@ -97,7 +97,7 @@ static bool read_docker(const char *quote, const char *end, char *scratch, Paylo
 
 static ContainerResult join(Pieces *pieces, Payload payload, size_t stored_length, Span *inside)
 {
-    static const char PADDING[SCAN_WIDTH] = {0};
+    static const char PADDING[SCAN_WIDTH] = {};
     if (pieces->stored_length == 0)
         g_string_truncate(pieces->text, 0);
     pieces->stored_length += stored_length;

@@ -5,7 +5,7 @@
 #include "store/span.h"
 
 /* The most that the pieces of one line may take up in the file. */
-#define CONTAINER_PIECES_LIMIT (128u << 10)
+constexpr unsigned CONTAINER_PIECES_LIMIT = 128 << 10;
 
 typedef enum {
     CONTAINER_NONE,     /* the line is of neither kind */

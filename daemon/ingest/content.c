@@ -5,7 +5,7 @@
 #include "daemon/ingest/batch.h"
 
 /* How much of the first line after the header is in the prefix. */
-#define PREFIX_LENGTH 40
+constexpr int PREFIX_LENGTH = 40;
 
 static const struct {
     size_t offset;
@@ -62,12 +62,12 @@ Content *content_open(int descriptor, GError **error)
 {
     Input *input = input_open(descriptor, error);
     if (!input)
-        return NULL;
+        return nullptr;
     g_autoptr(Content) content = g_new(Content, 1);
     content->input = input;
     content->head_length = input_read(input, 0, content->head, CONTENT_SAMPLE);
     content->prefix_hash = hash_head(content, (int64_t)measure_prefix(content));
-    return check_kind(content, error) ? g_steal_pointer(&content) : NULL;
+    return check_kind(content, error) ? g_steal_pointer(&content) : nullptr;
 }
 
 void content_free(Content *content)
@@ -96,7 +96,7 @@ static const Bookmark *find_stamp(const Content *content, const GArray *bookmark
             bookmark->head_hash == hash_head(content, bookmark->position))
             return bookmark;
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool compare(Content *content, const Bookmark *bookmark, Recognition *recognition,

@@ -5,7 +5,7 @@
 #include "store/bookmark.h"
 
 /* How many bytes each of the two hashes covers. */
-#define CONTENT_SAMPLE (64u << 10)
+constexpr unsigned CONTENT_SAMPLE = 64 << 10;
 
 typedef struct {
     Input *input;
@@ -20,9 +20,9 @@ void content_free(Content *content);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Content, content_free)
 
 typedef struct {
-    const Bookmark *bookmark; /* the furthest that the content is seen to reach; or NULL */
+    const Bookmark *bookmark; /* the furthest that the content is seen to reach; or nullptr */
     bool may_be_partial;      /* it ends before another bookmark, whose start it may be */
-    const Bookmark *longer;   /* that one, if the whole head is the same; or NULL */
+    const Bookmark *longer;   /* that one, if the whole head is the same; or nullptr */
 } Recognition;
 
 /* Compares the content with Bookmarks, given by rising position. One that has `archive_stamp` is

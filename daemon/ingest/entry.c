@@ -8,9 +8,9 @@
 #include "daemon/ingest/wrapper.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define BYTE_ORDER_MARK_LENGTH 3
+constexpr int BYTE_ORDER_MARK_LENGTH = 3;
 
-#define WRAPPER_LIMIT 6
+constexpr int WRAPPER_LIMIT = 6;
 
 struct EntryReader {
     size_t line_limit;
@@ -34,7 +34,7 @@ EntryReader *entry_reader_new(const ParseOptions *options, size_t line_limit)
 {
     EntryReader *reader = g_new(EntryReader, 1);
     reader->line_limit = line_limit;
-    reader->has_own_format = strpbrk(options->format, "$%") != NULL;
+    reader->has_own_format = strpbrk(options->format, "$%") != nullptr;
     reader->lines = line_parser_new(options, line_limit);
     reader->detects_format = g_ascii_strcasecmp(options->format, "auto") == 0;
     reader->w3c = w3c_parser_new(reader->lines);
@@ -89,13 +89,13 @@ Span entry_trim(Span line)
 static void unwrap(EntryReader *reader, Span line, Layers *layers)
 {
     layers->depth = 0;
-    layers->outermost = NULL;
+    layers->outermost = nullptr;
     layers->container = CONTAINER_NONE;
     for (;; layers->depth++) {
         line = layers->texts[layers->depth] = trim_start(line);
         if (line.length == 0 || layers->depth == WRAPPER_LIMIT)
             return;
-        const char *name = NULL;
+        const char *name = nullptr;
         if (layers->container == CONTAINER_NONE)
             layers->container = container_read(reader->containers, line, &name, &line);
         if (!name)
@@ -125,8 +125,8 @@ static inline bool read_text(EntryReader *reader, Span text, bool plain, Entry *
 {
     const Format *format = line_parse(reader->lines, text, plain, &entry->hit, &entry->reason);
     entry->kind = format ? ENTRY_HIT : ENTRY_REJECTED;
-    entry->format = format ? format->name : NULL;
-    return format != NULL;
+    entry->format = format ? format->name : nullptr;
+    return format != nullptr;
 }
 
 static bool may_be_w3c(const EntryReader *reader, Span text)
@@ -138,8 +138,8 @@ static bool read_w3c(EntryReader *reader, Span text, bool plain, Entry *entry)
 {
     const Format *format = w3c_parse(reader->w3c, text, plain, &entry->hit, &entry->reason);
     entry->kind = format ? ENTRY_HIT : ENTRY_REJECTED;
-    entry->format = format ? format->name : NULL;
-    return format != NULL;
+    entry->format = format ? format->name : nullptr;
+    return format != nullptr;
 }
 
 static bool is_json(Span text)
@@ -167,7 +167,7 @@ static void read_unwrapped(EntryReader *reader, Span text, bool plain, Entry *en
 static bool read_outer_layers(EntryReader *reader, const Layers *layers, Entry *entry)
 {
     for (int depth = layers->depth - 1; depth >= 0; depth--) {
-        Entry outer = {.wrapper = depth ? layers->outermost : NULL};
+        Entry outer = {.wrapper = depth ? layers->outermost : nullptr};
         Span text = entry_trim(layers->texts[depth]);
         if (text.length <= reader->line_limit && read_text(reader, text, false, &outer)) {
             *entry = outer;
@@ -205,8 +205,8 @@ static void read_layers(EntryReader *reader, const Layers *layers, bool plain, E
         entry->kind = ENTRY_SKIPPED;
 }
 
-__attribute__((noinline)) static void read_any(EntryReader *reader, Span line, bool plain,
-                                               Entry *entry)
+[[gnu::noinline]]
+static void read_any(EntryReader *reader, Span line, bool plain, Entry *entry)
 {
     Layers layers;
     unwrap(reader, line, &layers);
@@ -242,7 +242,7 @@ static inline bool read_bare(EntryReader *reader, Span text, bool plain, Entry *
 void entry_read(EntryReader *reader, Span line, bool plain, Entry *entry)
 {
     Span text = entry->text = entry_trim(line);
-    entry->wrapper = NULL;
+    entry->wrapper = nullptr;
     if (text.length == 0)
         entry->kind = ENTRY_BLANK;
     else if (text.length > reader->line_limit)

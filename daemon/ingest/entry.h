@@ -18,7 +18,7 @@ typedef struct {
     EntryKind kind;
     Hit hit;
     const char *format;  /* of a hit: "combined", "caddy_json" */
-    const char *wrapper; /* of a hit, the outermost: "syslog", "docker"; or NULL */
+    const char *wrapper; /* of a hit, the outermost: "syslog", "docker"; or nullptr */
     RejectReason reason; /* of a rejected line */
     Span text;           /* of a rejected line, without its wrappers */
 } Entry;

@@ -2,9 +2,9 @@
 
 #include "daemon/ingest/scan.h"
 
-#define METHOD_LIMIT 32
+constexpr int METHOD_LIMIT = 32;
 #define PROTOCOL " HTTP/"
-#define PROTOCOL_LENGTH (sizeof PROTOCOL - 1)
+constexpr size_t PROTOCOL_LENGTH = sizeof PROTOCOL - 1;
 
 static const char ESCAPE_LETTERS[] = "\"\\bfnrtv";
 static const char ESCAPED_BYTES[] = "\"\\\b\f\n\r\t\v";
@@ -101,13 +101,13 @@ Span field_host(Span text, char out[FIELD_HOST_LIMIT])
     return (Span){out, has_name ? length : 0};
 }
 
-/* The host part of a URL, with its user name and port. NULL data when there is no scheme. */
+/* The host part of a URL, with its user name and port. nullptr data when there is no scheme. */
 static Span find_authority(Span url)
 {
     const char *end = url.data + url.length;
     const char *slash = scan_near(url.data, end, '/', '/', '/');
     if (end - slash < 2 || slash[1] != '/' || (slash > url.data && slash[-1] != ':'))
-        return (Span){NULL, 0};
+        return (Span){nullptr, 0};
     return between(slash + 2, scan_byte(slash + 2, end, '/'));
 }
 
@@ -150,13 +150,13 @@ bool field_is_method(Span text)
     return text.length && skip_method(text.data, end) == end;
 }
 
-/* The space after the method, or NULL. */
+/* The space after the method, or nullptr. */
 static const char *find_method_end(const char *start, const char *end)
 {
     if (G_LIKELY(end - start >= 4 && memcmp(start, "GET ", 4) == 0))
         return start + 3;
     const char *at = skip_method(start, end);
-    return at > start && at < end && *at == ' ' ? at : NULL;
+    return at > start && at < end && *at == ' ' ? at : nullptr;
 }
 
 static inline bool is_protocol(const char *at, const char *end)
@@ -192,7 +192,8 @@ static Span find_target(const char *method_end, const char *end)
     return between(start, stop);
 }
 
-__attribute__((flatten)) void field_request(Span text, Span *method, Span *path)
+[[gnu::flatten]]
+void field_request(Span text, Span *method, Span *path)
 {
     const char *end = text.data + text.length;
     const char *method_end = find_method_end(text.data, end);

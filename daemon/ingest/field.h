@@ -8,7 +8,7 @@
 
 /* Undoes Apache's and nginx's escapes, and writes a NUL as %00. The result lies at *scratch,
  * which moves past it: at most FIELD_GROWTH bytes for each one of `text`. */
-#define FIELD_GROWTH 3
+constexpr int FIELD_GROWTH = 3;
 Span field_unescape(Span text, char **scratch);
 
 /* The same for a format in which a backslash is only itself. */
@@ -18,7 +18,7 @@ Span field_without_nuls(Span text, char **scratch);
 Span field_client(Span text);
 
 /* The name in lower case and without port, written to `out`; empty when it is no host's. */
-#define FIELD_HOST_LIMIT 255
+constexpr int FIELD_HOST_LIMIT = 255;
 Span field_host(Span text, char out[FIELD_HOST_LIMIT]);
 
 /* The host and port of a URL, which may follow a method; empty when there is no scheme. */

@@ -3,7 +3,7 @@
 #include "daemon/ingest/notation.h"
 
 #define AUTOMATIC "auto"
-#define TEXT_LIMIT 8192
+constexpr int TEXT_LIMIT = 8192;
 
 #define COMMON "${:origin} [$time_local] \"$request\" $status $body_bytes_sent"
 #define AGENT "\"$http_user_agent\""
@@ -31,12 +31,12 @@ static const BuiltIn BUILT_INS[] = {
     {"haproxy",
      "$remote_addr:${:number} [$time] $frontend $backend $timers $status $bytes_sent $state "
      "\"${:cut_request}\"",
-     NULL, EXTRAS_ANY, false},
-    {"alb", "$type " BALANCER " " AGENT, NULL, EXTRAS_ANY, true},
-    {"elb", BALANCER " " AGENT, NULL, EXTRAS_ANY, true},
-    {"elb", BALANCER, NULL, EXTRAS_NONE, true},
+     nullptr, EXTRAS_ANY, false},
+    {"alb", "$type " BALANCER " " AGENT, nullptr, EXTRAS_ANY, true},
+    {"elb", BALANCER " " AGENT, nullptr, EXTRAS_ANY, true},
+    {"elb", BALANCER, nullptr, EXTRAS_NONE, true},
     {"ssl_request", "[$time_local] $remote_addr $protocol $cipher \"$request\" $body_bytes_sent",
-     NULL, EXTRAS_NONE, false},
+     nullptr, EXTRAS_NONE, false},
 };
 
 void format_free(Format *format)
@@ -50,7 +50,7 @@ void format_free(Format *format)
 
 static Format *format_new(Format format)
 {
-    return format.steps ? g_memdup2(&format, sizeof format) : NULL;
+    return format.steps ? g_memdup2(&format, sizeof format) : nullptr;
 }
 
 static Format *compile_text(const char *name, const char *text, bool needs_status, GError **error)
@@ -63,7 +63,7 @@ static Format *compile_text(const char *name, const char *text, bool needs_statu
 
 static void add_built_in(GPtrArray *formats, const BuiltIn *built_in)
 {
-    Format *format = compile_text(built_in->name, built_in->text, false, NULL);
+    Format *format = compile_text(built_in->name, built_in->text, false, nullptr);
     format->extras = built_in->extras;
     format->is_utc = format->host_in_url = built_in->is_amazons;
     if (built_in->name_with_host)
@@ -112,7 +112,7 @@ GPtrArray *format_compile(const char *text)
         if (selects(text, &BUILT_INS[i]))
             add_built_in(formats, &BUILT_INS[i]);
     if (formats->len == 0)
-        g_ptr_array_add(formats, compile_text("custom", text, true, NULL));
+        g_ptr_array_add(formats, compile_text("custom", text, true, nullptr));
     return formats;
 }
 
@@ -120,7 +120,8 @@ Format *format_from_columns(char *const *columns, char separator, GError **error
 {
     g_autoptr(GPtrArray) pieces = notation_new();
     for (; *columns; columns++)
-        g_string_append_len(notation_add(pieces, *columns)->after, &separator, columns[1] != NULL);
+        g_string_append_len(notation_add(pieces, *columns)->after, &separator,
+                            columns[1] != nullptr);
     return format_new((Format){.name = separator == ' ' ? "w3c" : "cloudfront",
                                .steps = program_compile(pieces, separator, true, error),
                                .extras = EXTRAS_NONE,

@@ -32,7 +32,7 @@ bool format_check(const char *text, GError **error);
 /* The Formats that a checked log.format stands for. A line has the first one that it fits. */
 GPtrArray *format_compile(const char *text);
 
-/* For the names in a #Fields line, ended by NULL. With a blank as `separator` an agent's blanks
+/* For the names in a #Fields line, ended by nullptr. With a blank as `separator` an agent's blanks
  * are pluses, as IIS writes them; with a tab they are percent escapes, as CloudFront does. */
 Format *format_from_columns(char *const *columns, char separator, GError **error);
 

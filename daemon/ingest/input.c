@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define RAW_STEP (64u << 10)
-#define DECODE_STEP (128u << 10)
+constexpr unsigned RAW_STEP = 64 << 10;
+constexpr unsigned DECODE_STEP = 128 << 10;
 
 G_DEFINE_QUARK(cleopatra_input_error, input_error)
 
@@ -44,9 +44,9 @@ static void fail(Input *input, InputError code, const char *what, const char *ca
         g_set_error(&input->failure, INPUT_ERROR, (int)code, "%s (%s)", what, cause);
 }
 
-static la_ssize_t read_raw(struct archive *decoder, void *context, const void **bytes)
+static la_ssize_t read_raw([[maybe_unused]] struct archive *decoder, void *context,
+                           const void **bytes)
 {
-    (void)decoder;
     Input *input = context;
     ssize_t length = TEMP_FAILURE_RETRY(
         input->is_pipe ? read(input->descriptor, input->raw, RAW_STEP)
@@ -80,7 +80,7 @@ static void start_decoder(Input *input)
     archive_read_support_format_empty(input->decoder);
 
     struct archive_entry *entry;
-    int status = archive_read_open(input->decoder, input, NULL, read_raw, NULL);
+    int status = archive_read_open(input->decoder, input, nullptr, read_raw, nullptr);
     if (status == ARCHIVE_OK)
         status = archive_read_next_header(input->decoder, &entry);
     input->ended = status == ARCHIVE_EOF;
@@ -91,18 +91,18 @@ static void start_decoder(Input *input)
 Input *input_open(int descriptor, GError **error)
 {
     g_autoptr(Input) input = g_new0(Input, 1);
-    pthread_mutex_init(&input->lock, NULL);
+    pthread_mutex_init(&input->lock, nullptr);
     struct stat status;
     input->descriptor = descriptor;
     input->is_pipe = fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode);
     input->raw = g_malloc(RAW_STEP);
     start_decoder(input);
     if (!input_check(input, error))
-        return NULL;
+        return nullptr;
 
     bool plain = !input->is_pipe && archive_filter_code(input->decoder, 0) == ARCHIVE_FILTER_NONE;
     input->size = plain ? status.st_size : -1;
-    input->window = plain ? NULL : g_malloc(INPUT_WINDOW);
+    input->window = plain ? nullptr : g_malloc(INPUT_WINDOW);
     return g_steal_pointer(&input);
 }
 
@@ -225,7 +225,7 @@ bool input_make_seekable(Input *input, GError **error)
 {
     if (!input->is_pipe || input->is_spooled)
         return true;
-    g_autofree char *path = g_build_filename(g_get_tmp_dir(), "cleopatra-XXXXXX", NULL);
+    g_autofree char *path = g_build_filename(g_get_tmp_dir(), "cleopatra-XXXXXX", nullptr);
     int descriptor = g_mkstemp(path);
     if (descriptor < 0 || unlink(path) != 0 || !copy_content(input, descriptor)) {
         g_set_error(error, INPUT_ERROR, INPUT_ERROR_UNREADABLE,

@@ -2,12 +2,11 @@
 #pragma once
 
 #include <glib.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 /* Messages are clauses that follow a file's name. */
 #define INPUT_ERROR (input_error_quark())
-GQuark input_error_quark(void);
+GQuark input_error_quark();
 
 typedef enum {
     INPUT_ERROR_UNREADABLE,
@@ -21,7 +20,7 @@ const char *input_explain(int code);
 
 /* Pipes and compressed files can only be read forwards. A read may start this far behind the
  * furthest byte that was asked for. */
-#define INPUT_WINDOW (26u << 20)
+constexpr unsigned INPUT_WINDOW = 26 << 20;
 
 typedef struct Input Input;
 

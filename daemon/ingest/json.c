@@ -2,15 +2,15 @@
 
 #include "daemon/ingest/field.h"
 
-#define UNIT_LENGTH 6 /* \uXXXX */
-#define HIGH_SURROGATES 0xd800
-#define LOW_SURROGATES 0xdc00
-#define SURROGATE_BITS 10
-#define FIRST_PAIRED 0x10000
-#define REPLACEMENT 0xfffd
+constexpr int UNIT_LENGTH = 6; /* \uXXXX */
+constexpr int HIGH_SURROGATES = 0xd800;
+constexpr int LOW_SURROGATES = 0xdc00;
+constexpr int SURROGATE_BITS = 10;
+constexpr int FIRST_PAIRED = 0x10000;
+constexpr int REPLACEMENT = 0xfffd;
 
 /* In ASCII, square brackets differ from braces by this bit alone. */
-#define BRACE_BIT 0x20
+constexpr int BRACE_BIT = 0x20;
 
 /* A bit for each such byte among SCAN_WIDTH. */
 typedef struct {
@@ -19,7 +19,7 @@ typedef struct {
 
 static inline Marks find_marks(const char *at)
 {
-    Marks marks = {0};
+    Marks marks = {};
 #pragma GCC unroll 4
     for (size_t i = 0; i < SCAN_WIDTH; i += sizeof(ScanVector)) {
         ScanVector bytes = scan_load(at + i), folded = bytes | BRACE_BIT;
@@ -64,12 +64,12 @@ const char *json_skip_nested(const char *at, const char *end, int depth)
             const char *bracket = at + __builtin_ctzll(left);
             open += (*bracket | BRACE_BIT) == '{' ? 1 : -1;
             if (bracket >= end || open > JSON_DEPTH_LIMIT)
-                return NULL;
+                return nullptr;
             if (open < depth)
                 return bracket + 1;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 /* The UTF-16 unit that \uXXXX stands for, or -1. */

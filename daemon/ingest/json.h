@@ -6,7 +6,7 @@
 #include "store/span.h"
 
 /* How many objects and arrays may be open at once. */
-#define JSON_DEPTH_LIMIT 32
+constexpr int JSON_DEPTH_LIMIT = 32;
 
 /* The quote that closes a string, or `end`. */
 static inline const char *json_find_quote(const char *at, const char *end)
@@ -17,7 +17,7 @@ static inline const char *json_find_quote(const char *at, const char *end)
 }
 
 /* The end of the object or array that is open at `at`, and is the `depth`th from the outside; or
- * NULL if it is cut short or nested too deeply. */
+ * nullptr if it is cut short or nested too deeply. */
 const char *json_skip_nested(const char *at, const char *end, int depth);
 
 /* As field_unescape, and also undoes \/ and \uXXXX. Half a surrogate pair becomes U+FFFD. */

@@ -2,11 +2,11 @@
 
 #include "daemon/ingest/scan.h"
 
-#define NAME_LIMIT 32
-#define PATH_LIMIT 128
-#define SLOT_BITS 10
-#define SLOT_COUNT (1u << SLOT_BITS)
-#define HASH_FACTOR UINT64_C(0x9e3779b97f4a7c15)
+constexpr int NAME_LIMIT = 32;
+constexpr int PATH_LIMIT = 128;
+constexpr int SLOT_BITS = 10;
+constexpr unsigned SLOT_COUNT = 1u << SLOT_BITS;
+constexpr uint64_t HASH_FACTOR = 0x9e3779b97f4a7c15;
 
 typedef struct {
     const char *path;
@@ -17,73 +17,73 @@ typedef struct {
 /* Keys at the top that variable_find knows need a row only to name their format. A dot stands for
  * a nested object, or for a dot, dash, underscore or change of case within one key. */
 static const Alias ALIASES[] = {
-    {"request.client.ip", "client_ip", NULL},
-    {"request.remote.ip", "remote_ip", NULL},
-    {"request.remote.addr", "remote_ip", NULL},
-    {"request.method", "request_method", NULL},
-    {"request.host", "host", NULL},
-    {"request.uri", "request_uri", NULL},
-    {"request.url", "url", NULL},
-    {"request.query", "query", NULL},
-    {"request.headers.user.agent", "user_agent", NULL},
-    {"request.headers.referer", "referer", NULL},
-    {"request.headers.x.forwarded.for", "x_forwarded_for", NULL},
+    {"request.client.ip", "client_ip", nullptr},
+    {"request.remote.ip", "remote_ip", nullptr},
+    {"request.remote.addr", "remote_ip", nullptr},
+    {"request.method", "request_method", nullptr},
+    {"request.host", "host", nullptr},
+    {"request.uri", "request_uri", nullptr},
+    {"request.url", "url", nullptr},
+    {"request.query", "query", nullptr},
+    {"request.headers.user.agent", "user_agent", nullptr},
+    {"request.headers.referer", "referer", nullptr},
+    {"request.headers.x.forwarded.for", "x_forwarded_for", nullptr},
     {"resp.headers", "", JSON_CADDY},
 
     {"downstream.status", "status", "traefik_json"},
-    {"request.x.forwarded.for", "x_forwarded_for", NULL},
-    {"request.addr", "server_name", NULL},
+    {"request.x.forwarded.for", "x_forwarded_for", nullptr},
+    {"request.addr", "server_name", nullptr},
 
     {"edge.response.status", "status", "cloudflare_json"},
-    {"edge.end.timestamp", "time", NULL},
+    {"edge.end.timestamp", "time", nullptr},
 
     /* Elastic Common Schema and OpenTelemetry */
-    {"client.ip", "client_ip", NULL},
-    {"client.address", "remote_ip", NULL},
-    {"source.ip", "client", NULL},
-    {"source.address", "ip", NULL},
-    {"url.domain", "host", NULL},
-    {"url.original", "uri", NULL},
-    {"url.full", "url", NULL},
-    {"url.path", "path", NULL},
-    {"url.query", "query", NULL},
-    {"http.request.method", "method", NULL},
-    {"http.request.referrer", "referrer", NULL},
-    {"http.response.status.code", "status_code", NULL},
-    {"http.response.body.bytes", "size", NULL},
-    {"http.response.body.size", "size", NULL},
-    {"http.response.bytes", "bytes", NULL},
-    {"user.agent.original", "user_agent", NULL},
+    {"client.ip", "client_ip", nullptr},
+    {"client.address", "remote_ip", nullptr},
+    {"source.ip", "client", nullptr},
+    {"source.address", "ip", nullptr},
+    {"url.domain", "host", nullptr},
+    {"url.original", "uri", nullptr},
+    {"url.full", "url", nullptr},
+    {"url.path", "path", nullptr},
+    {"url.query", "query", nullptr},
+    {"http.request.method", "method", nullptr},
+    {"http.request.referrer", "referrer", nullptr},
+    {"http.response.status.code", "status_code", nullptr},
+    {"http.response.body.bytes", "size", nullptr},
+    {"http.response.body.size", "size", nullptr},
+    {"http.response.bytes", "bytes", nullptr},
+    {"user.agent.original", "user_agent", nullptr},
 
     /* Google Cloud's structured logs */
-    {"http.request.remote.ip", "remote_ip", NULL},
-    {"http.request.request.method", "method", NULL},
-    {"http.request.request.url", "url", NULL},
-    {"http.request.status", "status_code", NULL},
-    {"http.request.response.size", "bytes", NULL},
-    {"http.request.referer", "referer", NULL},
-    {"http.request.user.agent", "user_agent", NULL},
+    {"http.request.remote.ip", "remote_ip", nullptr},
+    {"http.request.request.method", "method", nullptr},
+    {"http.request.request.url", "url", nullptr},
+    {"http.request.status", "status_code", nullptr},
+    {"http.request.response.size", "bytes", nullptr},
+    {"http.request.referer", "referer", nullptr},
+    {"http.request.user.agent", "user_agent", nullptr},
 
     /* What people call nginx's variables */
-    {"remote.address", "remote_ip", NULL},
-    {"x.forward.for", "xff", NULL},
-    {"datetime", "time", NULL},
-    {"http.method", "method", NULL},
-    {"verb", "method", NULL},
-    {"request.line", "request", NULL},
-    {"http.status", "response_status", NULL},
-    {"response", "response_status", NULL},
-    {"response.status", "response_status", NULL},
-    {"response.code", "response_status", NULL},
-    {"response.size", "bytes", NULL},
-    {"body.bytes", "bytes", NULL},
-    {"length", "bytes", NULL},
-    {"domain", "server_name", NULL},
-    {"ua", "agent", NULL},
+    {"remote.address", "remote_ip", nullptr},
+    {"x.forward.for", "xff", nullptr},
+    {"datetime", "time", nullptr},
+    {"http.method", "method", nullptr},
+    {"verb", "method", nullptr},
+    {"request.line", "request", nullptr},
+    {"http.status", "response_status", nullptr},
+    {"response", "response_status", nullptr},
+    {"response.status", "response_status", nullptr},
+    {"response.code", "response_status", nullptr},
+    {"response.size", "bytes", nullptr},
+    {"body.bytes", "bytes", nullptr},
+    {"length", "bytes", nullptr},
+    {"domain", "server_name", nullptr},
+    {"ua", "agent", nullptr},
 };
 
-static const char *const LEVEL_PATHS[] = {"level", "severity", "log.level", NULL};
-static const char *const MESSAGE_PATHS[] = {"msg", "message", NULL};
+static const char *const LEVEL_PATHS[] = {"level", "severity", "log.level", nullptr};
+static const char *const MESSAGE_PATHS[] = {"msg", "message", nullptr};
 
 typedef struct {
     Span parent;
@@ -97,7 +97,7 @@ struct JsonKeys {
     Slot slots[SLOT_COUNT];
 };
 
-JsonKeys *json_keys_new(void)
+JsonKeys *json_keys_new()
 {
     return g_new0(JsonKeys, 1);
 }
@@ -168,8 +168,8 @@ static size_t first_slot(Span parent, Span name)
 }
 
 /* `place` is the free slot at which the search ended. */
-__attribute__((noinline)) static const JsonKey *remember(JsonKeys *keys, size_t place, Span parent,
-                                                         Span name)
+[[gnu::noinline]]
+static const JsonKey *remember(JsonKeys *keys, size_t place, Span parent, Span name)
 {
     if (keys->used == SLOT_COUNT / 2) {
         memset(keys, 0, sizeof *keys);
@@ -184,7 +184,7 @@ __attribute__((noinline)) static const JsonKey *remember(JsonKeys *keys, size_t 
 
 const JsonKey *json_keys_find(JsonKeys *keys, Span parent, Span name)
 {
-    static const JsonKey UNKNOWN = {0};
+    static const JsonKey UNKNOWN = {};
     if (name.length == 0 || name.length > NAME_LIMIT)
         return &UNKNOWN;
     size_t place = first_slot(parent, name);

@@ -7,7 +7,7 @@
 
 typedef struct {
     Variable variable;
-    const char *format; /* the one format that has this key; or NULL */
+    const char *format; /* the one format that has this key; or nullptr */
     bool is_level;      /* it holds a severity */
     bool is_message;
     bool is_logger;
@@ -17,7 +17,7 @@ typedef struct {
 /* It belongs to one thread. It remembers keys, in a fixed amount of memory. */
 typedef struct JsonKeys JsonKeys;
 
-JsonKeys *json_keys_new(void);
+JsonKeys *json_keys_new();
 void json_keys_free(JsonKeys *keys);
 
 /* `parent` is empty or an earlier key's path. `name` is followed by SCAN_WIDTH readable bytes.

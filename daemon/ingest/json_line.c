@@ -8,7 +8,7 @@
 #include "daemon/ingest/record.h"
 
 /* Added to the rank of a key whose value says nothing. */
-#define EMPTY_RANK 1000
+constexpr int EMPTY_RANK = 1000;
 
 struct JsonLineReader {
     JsonKeys *keys;
@@ -17,7 +17,7 @@ struct JsonLineReader {
 };
 
 /* What was found in the line so far. Each read_ function takes the start of a value and returns
- * its end, or NULL when it is malformed. */
+ * its end, or nullptr when it is malformed. */
 typedef struct {
     JsonKeys *keys;
     const char *end;
@@ -25,7 +25,7 @@ typedef struct {
     unsigned ranks[FIELD_COUNT];
     const char *format;
     bool has_level;
-    Span message, logger; /* with NULL data when there is none */
+    Span message, logger; /* with nullptr data when there is none */
 } Line;
 
 JsonLineReader *json_line_reader_new(const ParseOptions *options, size_t line_limit)
@@ -77,7 +77,7 @@ static inline const char *read_string(Line *line, const JsonKey *key, const char
 {
     const char *stop = json_find_quote(quote + 1, line->end);
     if (stop == line->end)
-        return NULL;
+        return nullptr;
     keep(line, key, (Span){quote + 1, stop - (quote + 1)});
     return stop + 1;
 }
@@ -87,11 +87,11 @@ static inline const char *read_bare(Line *line, const JsonKey *key, const char *
 {
     const char *after = scan_near(start, line->end, '"', '}', '{'), *stop = after;
     if (after == line->end || *after == '{')
-        return NULL;
+        return nullptr;
     while (stop > start && (unsigned char)stop[-1] <= ' ')
         stop--;
     if (*after == '"' && (stop == start || *--stop != ','))
-        return NULL;
+        return nullptr;
     while (stop > start && stop[-1] == ' ')
         stop--;
     Span value = {start, stop - start};
@@ -108,7 +108,7 @@ static inline const char *read_array(Line *line, const JsonKey *key, const char 
             break;
         at = read_string(line, key, at);
         if (!at || at == line->end)
-            return NULL;
+            return nullptr;
     } while (*at == ',');
     return at < line->end && *at == ']' ? at + 1 : json_skip_nested(at, line->end, depth + 1);
 }
@@ -141,14 +141,14 @@ static const char *read_object(Line *line, Span path, const char *at, int depth)
         const JsonKey *key = json_keys_find(line->keys, path, (Span){at + 1, quote - (at + 1)});
         at = skip_blanks(quote + 1, end);
         if (at >= end || *at != ':')
-            return NULL;
+            return nullptr;
         at = skip_blanks(at + 1, end);
-        at = at < end ? read_value(line, key, at, depth) : NULL;
+        at = at < end ? read_value(line, key, at, depth) : nullptr;
         if (!at)
-            return NULL;
+            return nullptr;
         at = skip_blanks(at, end);
     } while (at < end && *at == ',');
-    return at < end && *at == '}' ? at + 1 : NULL;
+    return at < end && *at == '}' ? at + 1 : nullptr;
 }
 
 /* Caddy's HTTP modules attach the request and a status to their errors and traces. */
@@ -219,7 +219,7 @@ static bool make_hit(JsonLineReader *reader, Line *line, bool plain, Entry *entr
 void json_line_read(JsonLineReader *reader, Span text, bool plain, Entry *entry)
 {
     Line line = {.keys = reader->keys, .end = text.data + text.length, .format = "json"};
-    const char *stop = read_object(&line, (Span){NULL, 0}, text.data, 1);
+    const char *stop = read_object(&line, (Span){nullptr, 0}, text.data, 1);
     /* Some formats end each object with a comma, as in an array. */
     if (!stop || stop + (stop < line.end && *stop == ',') != line.end) {
         entry->kind = ENTRY_REJECTED;

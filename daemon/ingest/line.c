@@ -5,9 +5,9 @@
 #include "daemon/ingest/shape.h"
 #include "daemon/ingest/timestamp.h"
 
-#define SHARED_LIMIT 16
+constexpr int SHARED_LIMIT = 16;
 /* HAProxy cuts a line at 1024 bytes, of which a syslog header takes some. */
-#define CUT_LINE_LENGTH 900
+constexpr int CUT_LINE_LENGTH = 900;
 
 /* The program of the combined format, as constants: its loop is unrolled and folded. */
 static const Step USUAL_STEPS[] = {
@@ -57,7 +57,7 @@ static const char *read_origin(Record *record, const Line *line, const char *sta
         *text = (Span){start, stop - start};
         return stop + 4;
     }
-    stop = start < line->end ? origin_read(start, line->end, record) : NULL;
+    stop = start < line->end ? origin_read(start, line->end, record) : nullptr;
     *text = record->texts[FIELD_CLIENT];
     return stop;
 }
@@ -76,7 +76,7 @@ static const char *read_time_pattern(LineParser *parser, const Line *line, const
     size_t length =
         timestamp_respell(step->time_pattern, (Span){start, line->end - start}, parser->stamp);
     *text = (Span){parser->stamp, length ? strlen(parser->stamp) : 0};
-    return length ? start + length : NULL;
+    return length ? start + length : nullptr;
 }
 
 /* Returns the end of the field. *text is left alone if it is just what lies before that. */
@@ -135,12 +135,12 @@ static bool read_extras(Record *record, const Format *format, const char *at, co
                                              : format->extras != EXTRAS_NONE;
 }
 
-/* Reads one field and its literal, and returns where the next begins, or NULL. */
+/* Reads one field and its literal, and returns where the next begins, or nullptr. */
 static const char *run_step(LineParser *parser, const Format *format, const Line *line,
                             const char *at, const Step *step, size_t index, Hit *hit,
                             Failure *failure)
 {
-    Span text = {NULL, 0};
+    Span text = {nullptr, 0};
     const char *stop = read_field(parser, format, line, at, step, &text);
     if (G_LIKELY(stop))
         record_set(&parser->record, step->field, text.data ? text : (Span){at, stop - at});
@@ -152,7 +152,7 @@ static const char *run_step(LineParser *parser, const Format *format, const Line
     is_whole = is_whole && (stop == line->end || *stop == (char)step->after.word);
     const Step *own = &g_array_index(format->steps, Step, index);
     *failure = (Failure){index, is_whole ? stop : at, is_whole ? own->next_reason : own->reason};
-    return NULL;
+    return nullptr;
 }
 
 /* Fills the record and the hit's time, from the checkpoint of the step `first` on. */
@@ -204,18 +204,18 @@ static const Format *finish(LineParser *parser, const Format *format, const Line
         decode_fields(parser, format, line);
     parser->record.host_in_url = format->host_in_url;
     if (!record_read_rest(parser->reader, &parser->record, hit, reason))
-        return NULL;
+        return nullptr;
     return record_has(&parser->record, FIELD_HOST) && format->with_host ? format->with_host
                                                                         : format;
 }
 
 /* Flattened, so that the state of the line stays in registers. */
-__attribute__((flatten)) static const Format *parse(LineParser *parser,
-                                                    const Format *const *formats, size_t count,
-                                                    Line line, Hit *hit, RejectReason *reason)
+[[gnu::flatten]]
+static const Format *parse(LineParser *parser, const Format *const *formats, size_t count,
+                           Line line, Hit *hit, RejectReason *reason)
 {
     parser->checkpoints[0] = (Checkpoint){line.start, 0};
-    Failure failure = {0}, furthest = {0, line.start, REJECT_UNKNOWN_FORMAT};
+    Failure failure = {}, furthest = {0, line.start, REJECT_UNKNOWN_FORMAT};
     for (size_t i = 0; i < count; i++) {
         const Format *format = formats[i];
         if (failure.step < format->shared_steps)
@@ -227,7 +227,7 @@ __attribute__((flatten)) static const Format *parse(LineParser *parser,
             furthest = failure;
     }
     *reason = furthest.reason;
-    return NULL;
+    return nullptr;
 }
 
 const Format *line_parse(LineParser *parser, Span text, bool plain, Hit *hit, RejectReason *reason)
@@ -257,7 +257,7 @@ LineParser *line_parser_new(const ParseOptions *options, size_t line_limit)
 {
     LineParser *parser = g_new0(LineParser, 1);
     parser->formats = format_compile(options->format);
-    parser->usual = is_usual(parser->formats->pdata[0]) ? parser->formats->pdata[0] : NULL;
+    parser->usual = is_usual(parser->formats->pdata[0]) ? parser->formats->pdata[0] : nullptr;
     parser->reader = record_reader_new(options, line_limit);
     /* An agent may be copied twice. Pages that are never used cost no memory. */
     parser->scratch = g_malloc(2 * FIELD_GROWTH * line_limit + SCAN_WIDTH);

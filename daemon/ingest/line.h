@@ -14,7 +14,7 @@ LineParser *line_parser_new(const ParseOptions *options, size_t line_limit);
 void line_parser_free(LineParser *parser);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LineParser, line_parser_free)
 
-/* The format that `text` fits; or NULL, and the reason of the format that came furthest.
+/* The format that `text` fits; or nullptr, and the reason of the format that came furthest.
  * `text` has no blanks around it and is followed by SCAN_WIDTH readable bytes. `plain` promises
  * that it holds no backslash and no NUL. The hit lasts until the next call. */
 const Format *line_parse(LineParser *parser, Span text, bool plain, Hit *hit, RejectReason *reason);

@@ -14,7 +14,7 @@
     "^(?<plain>(?<stem>.+?)(?:(?:\\.(?<number>\\d{1,3})|" DATE ")"                                 \
     "(?<extension>(?!" COMPRESSOR ")\\.[A-Za-z]+)?)?)(?:" COMPRESSOR "|$)"
 
-#define UNNUMBERED LONG_MAX
+constexpr long UNNUMBERED = LONG_MAX;
 
 /* What a file's name says, if it is that of a rotated file. */
 typedef struct {
@@ -44,13 +44,13 @@ bool listing_is_glob(const char *pattern)
 
 static char *name_part(const GMatchInfo *match, const char *name, const char *otherwise)
 {
-    char *text = g_match_info_matches(match) ? g_match_info_fetch_named(match, name) : NULL;
+    char *text = g_match_info_matches(match) ? g_match_info_fetch_named(match, name) : nullptr;
     return text ? text : g_strdup(otherwise);
 }
 
 static Rotation *rotation_new(const GRegex *rotated_name, const char *path)
 {
-    g_autoptr(GMatchInfo) match = NULL;
+    g_autoptr(GMatchInfo) match = nullptr;
     g_regex_match(rotated_name, path, 0, &match);
     g_autofree char *stem = name_part(match, "stem", path);
     g_autofree char *number = name_part(match, "number", "");
@@ -59,8 +59,8 @@ static Rotation *rotation_new(const GRegex *rotated_name, const char *path)
     *rotation = (Rotation){
         .path = g_strdup(path),
         .plain = name_part(match, "plain", path),
-        .log = g_strconcat(stem, extension, NULL),
-        .number = number[0] != '\0' ? strtol(number, NULL, 10) : UNNUMBERED,
+        .log = g_strconcat(stem, extension, nullptr),
+        .number = number[0] != '\0' ? strtol(number, nullptr, 10) : UNNUMBERED,
         .is_infix = extension[0] != '\0',
     };
     return rotation;
@@ -92,7 +92,7 @@ static void add_directory(Search *search, const char *path)
 
 static void add_log(Search *search, const char *name, bool expected)
 {
-    g_autofree char *path = g_canonicalize_filename(name, NULL);
+    g_autofree char *path = g_canonicalize_filename(name, nullptr);
     ListedLog *log = g_hash_table_lookup(search->listing->logs, path);
     if (!log) {
         log = g_new(ListedLog, 1);
@@ -102,15 +102,15 @@ static void add_log(Search *search, const char *name, bool expected)
     }
     log->expected |= expected;
     g_autofree char *target =
-        g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? realpath(path, NULL) : NULL;
+        g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? realpath(path, nullptr) : nullptr;
     if (target)
         add_directory(search, target);
 }
 
 static void add_pattern(Search *search, const char *pattern)
 {
-    glob_t found = {0};
-    if (!listing_is_glob(pattern) || glob(pattern, GLOB_NOSORT, NULL, &found) != 0)
+    glob_t found = {};
+    if (!listing_is_glob(pattern) || glob(pattern, GLOB_NOSORT, nullptr, &found) != 0)
         add_log(search, pattern, true);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         /* Between a rename and the new file, only the rotated names match. But web.1.log and
@@ -149,9 +149,9 @@ static long count_infixes(const Search *search, const char *log)
 
 static void find_rotations(Search *search, const char *directory)
 {
-    g_autoptr(GDir) entries = g_dir_open(directory, 0, NULL);
+    g_autoptr(GDir) entries = g_dir_open(directory, 0, nullptr);
     for (const char *name; entries && (name = g_dir_read_name(entries));) {
-        g_autofree char *path = g_build_filename(directory, name, NULL);
+        g_autofree char *path = g_build_filename(directory, name, nullptr);
         Rotation *rotation = rotation_new(search->rotated_name, path);
         g_ptr_array_add(search->rotations, rotation);
         if (rotation->is_infix)
@@ -201,9 +201,9 @@ static void attach_to_log(Search *search, const Rotation *rotation)
 Listing *listing_new(char *const *patterns)
 {
     Listing *listing = g_new(Listing, 1);
-    listing->logs = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_log);
-    listing->directories = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GRegex) rotated_name = g_regex_new(ROTATED_NAME, G_REGEX_RAW, 0, NULL);
+    listing->logs = g_hash_table_new_full(g_str_hash, g_str_equal, nullptr, free_log);
+    listing->directories = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
+    g_autoptr(GRegex) rotated_name = g_regex_new(ROTATED_NAME, G_REGEX_RAW, 0, nullptr);
     g_autoptr(GPtrArray) rotations = g_ptr_array_new_with_free_func((GDestroyNotify)rotation_free);
     g_autoptr(GHashTable) infix_counts = g_hash_table_new(g_str_hash, g_str_equal);
     Search search = {listing, rotated_name, rotations, infix_counts};
@@ -212,7 +212,7 @@ Listing *listing_new(char *const *patterns)
     GHashTableIter each;
     void *directory;
     g_hash_table_iter_init(&each, listing->directories);
-    while (g_hash_table_iter_next(&each, &directory, NULL))
+    while (g_hash_table_iter_next(&each, &directory, nullptr))
         find_rotations(&search, directory);
     g_ptr_array_sort(rotations, compare_age);
     for (unsigned i = 0; i < rotations->len; i++)
@@ -232,12 +232,12 @@ void listing_free(Listing *listing)
 
 bool listing_covers(char *const *patterns, const char *path)
 {
-    g_autoptr(GRegex) rotated_name = g_regex_new(ROTATED_NAME, G_REGEX_RAW, 0, NULL);
-    g_autofree char *file = g_canonicalize_filename(path, NULL);
+    g_autoptr(GRegex) rotated_name = g_regex_new(ROTATED_NAME, G_REGEX_RAW, 0, nullptr);
+    g_autofree char *file = g_canonicalize_filename(path, nullptr);
     g_autoptr(Rotation) rotation = rotation_new(rotated_name, file);
     const char *log = rotation->log;
     for (; *patterns; patterns++) {
-        g_autofree char *pattern = g_canonicalize_filename(*patterns, NULL);
+        g_autofree char *pattern = g_canonicalize_filename(*patterns, nullptr);
         if (g_str_equal(pattern, file) || g_str_equal(pattern, log) ||
             fnmatch(pattern, file, FNM_PATHNAME) == 0 || fnmatch(pattern, log, FNM_PATHNAME) == 0)
             return true;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <glib.h>
-#include <stdbool.h>
 
 typedef struct {
     char *path;         /* absolute; the file need not exist */
@@ -16,7 +15,8 @@ typedef struct {
     size_t file_count;       /* in those directories */
 } Listing;
 
-/* `patterns` are ended by NULL. A rotated file is listed with its log even if a pattern names it.
+/* `patterns` are ended by nullptr. A rotated file is listed with its log even if a pattern names
+ * it.
  */
 Listing *listing_new(char *const *patterns);
 void listing_free(Listing *listing);

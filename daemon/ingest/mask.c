@@ -36,7 +36,7 @@ static size_t harmless_length(const char *at, const char *end)
 
 static bool is_separator(char byte)
 {
-    return memchr(SEPARATORS, byte, sizeof SEPARATORS - 1) != NULL;
+    return memchr(SEPARATORS, byte, sizeof SEPARATORS - 1) != nullptr;
 }
 
 /* Not even the shape of a query is kept. It may hold spaces and escaped quotes. */

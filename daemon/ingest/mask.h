@@ -3,7 +3,7 @@
 
 #include "store/span.h"
 
-#define MASK_LIMIT 200
+constexpr int MASK_LIMIT = 200;
 
 /* The shape of any line, in at most MASK_LIMIT printable ASCII bytes: a word becomes x and a
  * number #. Only separators, a time stamp, the method, the protocol and the status are kept.

@@ -4,28 +4,28 @@
 #include "daemon/ingest/wrapper.h"
 
 /* Apache writes a time of five words before the severity. */
-#define SEVERITY_POSITIONS 7
+constexpr int SEVERITY_POSITIONS = 7;
 
 static const char *const SEVERITIES[] = {
     "emerg",  "alert", "crit",  "critical", "fatal", "panic", "error", "err", "warning", "warn",
-    "notice", "info",  "debug", "trace",    "ftl",   "wrn",   "inf",   "dbg", "trc",     NULL,
+    "notice", "info",  "debug", "trace",    "ftl",   "wrn",   "inf",   "dbg", "trc",     nullptr,
 };
 
 /* Caddy's console output, lines of key=value and the common format: whatever severity or tag comes
  * with them, these are access lines. */
-static const char *const ACCESS_PHRASES[] = {"handled request", " status=", " - - [", NULL};
+static const char *const ACCESS_PHRASES[] = {"handled request", " status=", " - - [", nullptr};
 
 static const char *const METHODS[] = {"GET",   "HEAD",   "POST",    "PUT",
-                                      "PATCH", "DELETE", "OPTIONS", NULL};
+                                      "PATCH", "DELETE", "OPTIONS", nullptr};
 
-static const char *const REQUEST_OUTLINES[] = {"HTTP/9", "[99/aaa/9999:", NULL};
+static const char *const REQUEST_OUTLINES[] = {"HTTP/9", "[99/aaa/9999:", nullptr};
 
 /* Outlines of a line's start that show a message without any severity. */
 static const char *const MESSAGE_OUTLINES[] = {
-    "#",    "9999/99/99 99:99:99 ", /* the standard logger of Go */
-    "-- ",                          /* journalctl */
-    "==> ",                         /* tail */
-    NULL,
+    "#",     "9999/99/99 99:99:99 ", /* the standard logger of Go */
+    "-- ",                           /* journalctl */
+    "==> ",                          /* tail */
+    nullptr,
 };
 
 static bool is_blank(char byte)

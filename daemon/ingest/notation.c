@@ -37,12 +37,12 @@ static void free_piece(void *data)
 Piece *notation_add(GPtrArray *pieces, const char *name)
 {
     Piece *piece = g_new(Piece, 1);
-    *piece = (Piece){g_strdup(name), variable_find(span_of(name)), NULL, g_string_new(NULL)};
+    *piece = (Piece){g_strdup(name), variable_find(span_of(name)), nullptr, g_string_new(nullptr)};
     g_ptr_array_add(pieces, piece);
     return piece;
 }
 
-GPtrArray *notation_new(void)
+GPtrArray *notation_new()
 {
     GPtrArray *pieces = g_ptr_array_new_with_free_func(free_piece);
     notation_add(pieces, "");
@@ -56,7 +56,7 @@ static Piece *last_of(GPtrArray *pieces)
 
 static GRegex *compile(const char *pattern)
 {
-    return g_regex_new(pattern, G_REGEX_RAW | G_REGEX_DOTALL | G_REGEX_CASELESS, 0, NULL);
+    return g_regex_new(pattern, G_REGEX_RAW | G_REGEX_DOTALL | G_REGEX_CASELESS, 0, nullptr);
 }
 
 /* Undoes the escapes of a configuration file. */
@@ -64,7 +64,7 @@ static void append_unescaped(GString *out, const char *at, const char *end)
 {
     static const char letters[] = "\"'\\tnr", bytes[] = "\"'\\\t\n\r";
     while (at < end) {
-        const char *letter = *at == '\\' && at + 1 < end ? strchr(letters, at[1]) : NULL;
+        const char *letter = *at == '\\' && at + 1 < end ? strchr(letters, at[1]) : nullptr;
         g_string_append_c(out, letter ? bytes[letter - letters] : *at);
         at += letter ? 2 : 1;
     }
@@ -74,12 +74,12 @@ static void append_unescaped(GString *out, const char *at, const char *end)
 static bool join_strings(GString *out, const char *strings, bool in_directive)
 {
     g_autoptr(GRegex) quoted = compile(QUOTED);
-    g_autoptr(GMatchInfo) match = NULL;
+    g_autoptr(GMatchInfo) match = nullptr;
     int count = 0, start, end;
     for (g_regex_match(quoted, strings, 0, &match); g_match_info_matches(match); count++) {
         g_match_info_fetch_pos(match, 0, &start, &end);
         append_unescaped(out, strings + start + 1, strings + end - 1);
-        g_match_info_next(match, NULL);
+        g_match_info_next(match, nullptr);
     }
     return in_directive || count == 1 || *strings == '\'' || strpbrk(out->str, " \t\"");
 }
@@ -90,15 +90,15 @@ static char *strip_directive(const char *text)
     g_string_replace(line, "\\\n", "", 0);
     g_autoptr(GRegex) directive = compile(DIRECTIVE);
     g_autofree char *body =
-        g_regex_replace_literal(directive, g_strstrip(line->str), -1, 0, "", 0, NULL);
+        g_regex_replace_literal(directive, g_strstrip(line->str), -1, 0, "", 0, nullptr);
     if (!body)
         return g_strdup("");
 
-    GString *out = g_string_new(NULL);
+    GString *out = g_string_new(nullptr);
     g_autoptr(GRegex) shape = compile(STRINGS);
-    g_autoptr(GMatchInfo) match = NULL;
+    g_autoptr(GMatchInfo) match = nullptr;
     g_autofree char *strings =
-        g_regex_match(shape, body, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+        g_regex_match(shape, body, 0, &match) ? g_match_info_fetch(match, 1) : nullptr;
     if (!strings || !join_strings(out, strings, strcmp(body, line->str) != 0))
         append_unescaped(g_string_truncate(out, 0), body, body + strlen(body));
     return g_strstrip(g_string_free(out, false)); /* as the lines are */
@@ -149,7 +149,7 @@ static void add_apache_variable(GPtrArray *pieces, const GMatchInfo *match)
     } else if (letter == 't') {
         add_apache_time(pieces, argument);
     } else if (letter == 'i') {
-        g_autofree char *name = g_strconcat("http_", argument, NULL);
+        g_autofree char *name = g_strconcat("http_", argument, nullptr);
         notation_add(pieces, name);
     } else {
         Piece *piece = notation_add(pieces, APACHE_NAMES[letter] ? APACHE_NAMES[letter] : parts[0]);
@@ -165,7 +165,7 @@ GPtrArray *notation_read(const char *text, bool *has_escapes)
     g_autofree char *body = strip_directive(text);
     bool is_nginx = g_regex_match_simple("\\$[{a-z]", body, G_REGEX_RAW, 0);
     g_autoptr(GRegex) variable = compile(is_nginx ? NGINX_VARIABLE : APACHE_VARIABLE);
-    g_autoptr(GMatchInfo) match = NULL;
+    g_autoptr(GMatchInfo) match = nullptr;
     GPtrArray *pieces = notation_new();
     int done = 0;
     for (g_regex_match(variable, body, 0, &match); g_match_info_matches(match);) {
@@ -174,7 +174,7 @@ GPtrArray *notation_read(const char *text, bool *has_escapes)
         g_string_append_len(last_of(pieces)->after, body + done, start - done);
         (is_nginx ? add_nginx_variable : add_apache_variable)(pieces, match);
         done = end;
-        g_match_info_next(match, NULL);
+        g_match_info_next(match, nullptr);
     }
     g_string_append(last_of(pieces)->after, body + done);
     return pieces;

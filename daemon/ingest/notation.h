@@ -9,12 +9,12 @@
 typedef struct {
     char *name; /* as nginx would call it */
     Variable variable;
-    GString *time_pattern; /* for strftime; NULL unless the variable is a time that has one */
+    GString *time_pattern; /* for strftime; nullptr unless the variable is a time that has one */
     GString *after;
 } Piece;
 
 /* An array of Pieces. Its first has no name, and holds the text before any variable. */
-GPtrArray *notation_new(void);
+GPtrArray *notation_new();
 Piece *notation_add(GPtrArray *pieces, const char *name);
 
 /* `text` may be the whole directive, as it stands in the server's configuration. *has_escapes

@@ -12,8 +12,8 @@ static const char *find_time(const char *start, const char *end)
         close = scan_byte(close + 1, end, ']');
     const char *bracket = memrchr(start, '[', close - start);
     if (!bracket || bracket == start || bracket[-1] != ' ')
-        return NULL;
-    return close < end || (bracket + 1 < end && scan_is_digit(bracket[1])) ? bracket - 1 : NULL;
+        return nullptr;
+    return close < end || (bracket + 1 < end && scan_is_digit(bracket[1])) ? bracket - 1 : nullptr;
 }
 
 /* A word, or several that commas join. *at moves past it and its blank. */
@@ -37,7 +37,7 @@ static bool is_address(Span word)
     return address_parse(field_client(word), &address);
 }
 
-/* Where the port begins, or the end; NULL if the word is not a name with or without a port. */
+/* Where the port begins, or the end; nullptr if the word is not a name with or without a port. */
 static const char *find_name_end(Span word)
 {
     const char *at = word.data, *end = at + word.length;
@@ -48,7 +48,7 @@ static const char *find_name_end(Span word)
     if (end - at > 1 && *at == ':')
         for (at++; at < end && scan_is_digit(*at);)
             at++;
-    return at == end && name_end > word.data ? name_end : NULL;
+    return at == end && name_end > word.data ? name_end : nullptr;
 }
 
 bool origin_is_site(Span word)
@@ -100,17 +100,17 @@ const char *origin_read(const char *start, const char *end, Record *record)
     if (*at == '"') {
         const char *quote = scan_byte(at + 1, end, '"');
         if (end - quote < 3 || quote[1] != ' ')
-            return NULL;
+            return nullptr;
         record_set(record, FIELD_FORWARDED, (Span){at + 1, quote - at - 1});
         at = quote + 2;
     }
     Span first = take_word(&at, end);
     const char *stop = find_time(at, end);
     if (!stop || memchr(first.data, '\0', first.length))
-        return NULL;
+        return nullptr;
     Span second = take_word(&at, stop);
     if (!is_dash(second))
-        return read_words(first, second, (Span){at, stop - at}, record) ? stop : NULL;
+        return read_words(first, second, (Span){at, stop - at}, record) ? stop : nullptr;
     record_set(record, FIELD_CLIENT, first);
     return stop;
 }

@@ -18,11 +18,11 @@ static inline gboolean outline_fits_byte(char byte, char symbol)
     }
 }
 
-/* The end of the outline, if the text begins with it; or NULL. */
+/* The end of the outline, if the text begins with it; or nullptr. */
 static inline const char *outline_skip(const char *at, const char *end, const char *outline)
 {
     for (; *outline; outline++, at++)
         if (at == end || !outline_fits_byte(*at, *outline))
-            return NULL;
+            return nullptr;
     return at;
 }

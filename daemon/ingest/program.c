@@ -7,7 +7,7 @@
 #include "daemon/ingest/timestamp.h"
 
 /* 2001-11-05 15:04:09 UTC, in which no part can pass for another. */
-#define SAMPLE_TIME 1004972649
+constexpr int SAMPLE_TIME = 1004972649;
 #define SAMPLE_LOCAL "05/Nov/2001:15:04:09 +0000"
 #define SAMPLE_ISO "2001-11-05T15:04:09+00:00"
 
@@ -43,7 +43,7 @@ static const struct {
 
 static Piece *piece_at(const GPtrArray *pieces, guint index)
 {
-    return index < pieces->len ? pieces->pdata[index] : NULL;
+    return index < pieces->len ? pieces->pdata[index] : nullptr;
 }
 
 /* What the piece would be in a log, if it is a time. */
@@ -65,15 +65,15 @@ static void write_sample(const Piece *piece, char sample[TIMESTAMP_SIZE])
 
 static bool is_sample_time(const char *text)
 {
-    TimestampCache cache = {0};
+    TimestampCache cache = {};
     int64_t time;
-    return timestamp_parse(&cache, span_of(text), NULL, &time) && time == SAMPLE_TIME;
+    return timestamp_parse(&cache, span_of(text), nullptr, &time) && time == SAMPLE_TIME;
 }
 
 /* Whether the piece is a whole time in a spelling that takes strptime to read. */
 static bool needs_pattern(const Piece *piece)
 {
-    char sample[TIMESTAMP_SIZE + SCAN_WIDTH] = {0}, respelt[TIMESTAMP_SIZE + SCAN_WIDTH] = {0};
+    char sample[TIMESTAMP_SIZE + SCAN_WIDTH] = {}, respelt[TIMESTAMP_SIZE + SCAN_WIDTH] = {};
     write_sample(piece, sample);
     return piece->time_pattern && !is_sample_time(sample) &&
            timestamp_respell(piece->time_pattern->str, span_of(sample), respelt) &&
@@ -85,7 +85,7 @@ static void settle_field(Piece *piece)
     for (size_t i = 0; i < G_N_ELEMENTS(OWN_VARIABLES); i++)
         if (strcmp(piece->name, OWN_VARIABLES[i].name) == 0)
             piece->variable.field = OWN_VARIABLES[i].field;
-    char sample[TIMESTAMP_SIZE + SCAN_WIDTH] = {0};
+    char sample[TIMESTAMP_SIZE + SCAN_WIDTH] = {};
     write_sample(piece, sample);
     if (piece->time_pattern && !is_sample_time(sample) && !needs_pattern(piece))
         piece->variable.field = FIELD_NONE;
@@ -170,7 +170,7 @@ static Shape shape_of(const Piece *before, const Piece *piece, const Piece *next
 
 static bool check_apart(const Piece *piece, const Piece *next, Shape shape, GError **error)
 {
-    const char *problem = NULL;
+    const char *problem = nullptr;
     if (strchr(piece->after->str, '\n'))
         problem = "a line break follows %s, and an entry must be one line";
     else if (next && !piece->after->len && shape != SHAPE_BEFORE_PATH && shape != SHAPE_NOTHING)
@@ -185,7 +185,7 @@ static bool check_apart(const Piece *piece, const Piece *next, Shape shape, GErr
 
 static Literal take_literal(const char **text)
 {
-    char bytes[sizeof(uint64_t)] = {0}, mask[sizeof(uint64_t)] = {0};
+    char bytes[sizeof(uint64_t)] = {}, mask[sizeof(uint64_t)] = {};
     size_t length = strnlen(*text, sizeof bytes);
     memcpy(bytes, *text, length);
     memset(mask, 0xff, length);
@@ -248,10 +248,10 @@ GArray *program_compile(GPtrArray *pieces, char separator, bool needs_status, GE
     for (guint i = 1; i < pieces->len; i++)
         settle_field(piece_at(pieces, i));
     join_neighbours(pieces);
-    const Piece *best[FIELD_COUNT] = {0};
+    const Piece *best[FIELD_COUNT] = {};
     choose_best(pieces, best);
     if (!check_fields(best, needs_status, error))
-        return NULL;
+        return nullptr;
 
     g_autoptr(GArray) steps = g_array_new(false, false, sizeof(Step));
     g_array_set_clear_func(steps, clear_step);
@@ -261,7 +261,7 @@ GArray *program_compile(GPtrArray *pieces, char separator, bool needs_status, GE
                       : separator ? SHAPE_COLUMN
                                   : shape_of(piece_at(pieces, i - 1), piece, next);
         if (!check_apart(piece, next, shape, error))
-            return NULL;
+            return nullptr;
         Field field = piece->variable.field;
         add_steps(steps, piece, shape, best[field] == piece ? field : FIELD_NONE, !next);
     }

@@ -6,8 +6,8 @@
 #include "daemon/ingest/secret.h"
 #include "daemon/ingest/timestamp.h"
 
-#define BYTES_DIGITS 18 /* so that a size fits a signed 64-bit number */
-#define STAMP_LIMIT 64
+constexpr int BYTES_DIGITS = 18; /* so that a size fits a signed 64-bit number */
+constexpr int STAMP_LIMIT = 64;
 
 struct RecordReader {
     const ParseOptions *options;
@@ -131,8 +131,8 @@ static bool refuse(RejectReason *reason, RejectReason why)
     return false;
 }
 
-__attribute__((flatten)) bool record_read_rest(RecordReader *reader, const Record *record, Hit *hit,
-                                               RejectReason *reason)
+[[gnu::flatten]]
+bool record_read_rest(RecordReader *reader, const Record *record, Hit *hit, RejectReason *reason)
 {
     if (!record_has(record, FIELD_CLIENT) && !record_has(record, FIELD_FORWARDED))
         return refuse(reason, REJECT_UNKNOWN_FORMAT);
@@ -188,7 +188,7 @@ RecordReader *record_reader_new(const ParseOptions *options, size_t line_limit)
     reader->options = options;
     reader->default_host = span_of(options->host ? options->host : "");
     reader->kept_names = sort_names(options->keep_query);
-    reader->logged_host = g_string_new(NULL);
+    reader->logged_host = g_string_new(nullptr);
     /* Pages that are never used cost no memory. */
     reader->scratch = g_malloc(FIELD_GROWTH * line_limit + SCAN_WIDTH);
     return reader;

@@ -10,7 +10,7 @@
 #include <emmintrin.h>
 #endif
 
-#define SCAN_WIDTH 64
+constexpr int SCAN_WIDTH = 64;
 
 typedef char ScanVector __attribute__((vector_size(16)));
 
@@ -56,8 +56,8 @@ static inline uint64_t scan_matches(const char *at, char a, char b, char c)
 }
 
 /* The first of three bytes, or `end`. Wide steps, since it is the loop's exit that costs. */
-__attribute__((always_inline)) static inline const char *scan_any(const char *at, const char *end,
-                                                                  char a, char b, char c)
+[[gnu::always_inline]]
+static inline const char *scan_any(const char *at, const char *end, char a, char b, char c)
 {
     for (; at < end; at += SCAN_WIDTH) {
         uint64_t found = scan_matches(at, a, b, c) | scan_matches(at + 16, a, b, c) << 16 |
@@ -70,15 +70,15 @@ __attribute__((always_inline)) static inline const char *scan_any(const char *at
 }
 
 /* The same as scan_any, and faster where the byte is most often among the first sixteen. */
-__attribute__((always_inline)) static inline const char *scan_near(const char *at, const char *end,
-                                                                   char a, char b, char c)
+[[gnu::always_inline]]
+static inline const char *scan_near(const char *at, const char *end, char a, char b, char c)
 {
     uint64_t found = scan_matches(at, a, b, c);
     return found ? MIN(at + __builtin_ctzll(found), end) : scan_any(at + 16, end, a, b, c);
 }
 
-__attribute__((always_inline)) static inline const char *scan_byte(const char *at, const char *end,
-                                                                   char byte)
+[[gnu::always_inline]]
+static inline const char *scan_byte(const char *at, const char *end, char byte)
 {
     return scan_any(at, end, byte, byte, byte);
 }

@@ -4,7 +4,7 @@
 #include "daemon/ingest/scan.h"
 #include "store/address.h"
 
-#define ESCAPE_LENGTH 3
+constexpr int ESCAPE_LENGTH = 3;
 
 static bool starts_with(const char *at, const char *end, const char *word)
 {

@@ -1,12 +1,12 @@
 /* Finds the end of a field of each Shape. It is all inline, as part of line.c's inner loop. Each
- * shape_ function takes the start of its field and returns the end, or NULL when the text is no
+ * shape_ function takes the start of its field and returns the end, or nullptr when the text is no
  * such field. */
 #pragma once
 
 #include "daemon/ingest/program.h"
 #include "daemon/ingest/scan.h"
 
-#define STATUS_DIGITS 3
+constexpr int STATUS_DIGITS = 3;
 
 static inline bool has_literal(const char *at, const char *end, const Literal *literal)
 {
@@ -69,7 +69,7 @@ static inline const char *shape_endpoint(const char *start, const char *end)
     if (G_LIKELY(stop - start >= 7 && stop < end && *stop == ':' && memchr(start, '.', 4)))
         return stop; /* IPv4 */
     stop = scan_any(start, end, ' ', '\t', '"');
-    const char *colon = NULL;
+    const char *colon = nullptr;
     for (const char *at = start;
          at < stop && (g_ascii_isalnum(*at) || *at == '.' || (*at && strchr(":[]%-", *at))); at++)
         colon = *at == ':' ? at : colon;
@@ -91,7 +91,7 @@ static inline const char *shape_status(const char *start, const char *end)
 {
     if (G_LIKELY(has_status_digits(start, end)))
         return start + STATUS_DIGITS;
-    return end - start >= 2 && memcmp(start, "-1", 2) == 0 ? start + 2 : NULL;
+    return end - start >= 2 && memcmp(start, "-1", 2) == 0 ? start + 2 : nullptr;
 }
 
 static inline const char *shape_number(const char *start, const char *end)
@@ -99,7 +99,7 @@ static inline const char *shape_number(const char *start, const char *end)
     const char *digits = start + (start < end && *start == '+'), *at = digits;
     while (at < end && scan_is_digit(*at))
         at++;
-    return at > digits ? at : start < end && *start == '-' ? start + 1 : NULL;
+    return at > digits ? at : start < end && *start == '-' ? start + 1 : nullptr;
 }
 
 /* The next quote that is not escaped, or the end of the line. */
@@ -130,15 +130,15 @@ static inline const char *shape_quoted(const char *start, const char *end, bool 
         if (at > start && opens_request(at))
             break;
     }
-    return NULL;
+    return nullptr;
 }
 
 /* NCSA httpd left out the closing quote at times: the status and size then end the line. */
 static inline const char *shape_unclosed_request(const char *start, const char *end)
 {
     const char *size = memrchr(start, ' ', end - start);
-    const char *status = size ? memrchr(start, ' ', size - start) : NULL;
-    return status && is_status(status + 1, end) ? status : NULL;
+    const char *status = size ? memrchr(start, ' ', size - start) : nullptr;
+    return status && is_status(status + 1, end) ? status : nullptr;
 }
 
 /* It ends at the quote before the status, or failing that at the first, so that the status takes

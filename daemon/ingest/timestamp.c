@@ -7,11 +7,11 @@
 #include "store/day.h"
 #include "store/hit.h"
 
-#define CLOCK_LENGTH 8
-#define EPOCH_FEWEST_DIGITS 9 /* 1973; a smaller number is more likely something else */
-#define EPOCH_SECONDS_DIGITS 10
-#define EPOCH_MOST_DIGITS 19
-#define JULIAN_1970 719163 /* GDate's number for 1970-01-01 */
+constexpr int CLOCK_LENGTH = 8;
+constexpr int EPOCH_FEWEST_DIGITS = 9; /* 1973; a smaller number is more likely something else */
+constexpr int EPOCH_SECONDS_DIGITS = 10;
+constexpr int EPOCH_MOST_DIGITS = 19;
+constexpr int JULIAN_1970 = 719163; /* GDate's number for 1970-01-01 */
 
 static const char *const MONTHS[] = {"jan", "feb", "mar", "apr", "may", "jun",
                                      "jul", "aug", "sep", "oct", "nov", "dec"};
@@ -203,7 +203,7 @@ bool timestamp_parse(TimestampCache *cache, Span text, const Calendar *zone, int
 
 size_t timestamp_respell(const char *pattern, Span text, char out[TIMESTAMP_SIZE])
 {
-    char stamp[TIMESTAMP_SIZE] = {0}, piece[TIMESTAMP_SIZE];
+    char stamp[TIMESTAMP_SIZE] = {}, piece[TIMESTAMP_SIZE];
     memcpy(stamp, text.data, MIN(text.length, sizeof stamp - 1));
     struct tm parts = {.tm_gmtoff = LONG_MIN};
     const char *at = stamp;

@@ -6,7 +6,7 @@
 #include "store/calendar.h"
 #include "store/span.h"
 
-#define TIMESTAMP_CACHE_SIZE 32
+constexpr int TIMESTAMP_CACHE_SIZE = 32;
 
 /* The last stamp that was read in full; most that follow differ only in the time of day.
  * Start from zeros. It never changes a result. */
@@ -27,12 +27,12 @@ typedef struct {
 
 /* Reads "10/Oct/2000:13:55:36 -0700", "2000-10-10T13:55:36.25-07:00", or the seconds, milli-,
  * micro- or nanoseconds since 1970, as a Hit's time. A stamp without offset is read in `zone`, or
- * as UTC if that is NULL. `text` must be followed by SCAN_WIDTH readable bytes. */
+ * as UTC if that is nullptr. `text` must be followed by SCAN_WIDTH readable bytes. */
 bool timestamp_parse(TimestampCache *cache, Span text, const Calendar *zone, int64_t *time);
 
 /* In a pattern, the digits of a fraction of a second. */
 #define TIMESTAMP_FRACTION "\1"
-#define TIMESTAMP_SIZE 128
+constexpr int TIMESTAMP_SIZE = 128;
 
 /* Reads the start of `text` by a strftime pattern, and writes it to `out` as a string that
  * timestamp_parse takes. Returns the number of bytes read, or 0. */

@@ -30,7 +30,7 @@ struct W3cParser {
     GString *fields;
     GString *date; /* of `#Date`, as 2026-01-31 */
     bool lacks_date_column;
-    Format *spaced, *tabbed; /* NULL when the columns cannot make a hit */
+    Format *spaced, *tabbed; /* nullptr when the columns cannot make a hit */
     Format *stock[G_N_ELEMENTS(stock_layouts)];
     GString *dated_line;
 };
@@ -38,16 +38,16 @@ struct W3cParser {
 static Format *compile_layout(const char *fields, char separator)
 {
     g_auto(GStrv) columns = g_strsplit(fields, " ", -1);
-    return format_from_columns(columns, separator, NULL);
+    return format_from_columns(columns, separator, nullptr);
 }
 
 W3cParser *w3c_parser_new(LineParser *lines)
 {
     W3cParser *parser = g_new0(W3cParser, 1);
     parser->lines = lines;
-    parser->fields = g_string_new(NULL);
-    parser->date = g_string_new(NULL);
-    parser->dated_line = g_string_new(NULL);
+    parser->fields = g_string_new(nullptr);
+    parser->date = g_string_new(nullptr);
+    parser->dated_line = g_string_new(nullptr);
     for (size_t i = 0; i < G_N_ELEMENTS(stock_layouts); i++) {
         parser->stock[i] = compile_layout(stock_layouts[i].fields, stock_layouts[i].separator);
         if (stock_layouts[i].may_be_longer)
@@ -76,7 +76,8 @@ static void set_fields(W3cParser *parser, const char *fields)
     g_string_assign(parser->fields, fields);
     parser->lacks_date_column = g_regex_match_simple("^(?!(.* )?date( |$))(.* )?time( |$)", fields,
                                                      G_REGEX_RAW | G_REGEX_CASELESS, 0);
-    g_autofree char *columns = g_strconcat(parser->lacks_date_column ? "date " : "", fields, NULL);
+    g_autofree char *columns =
+        g_strconcat(parser->lacks_date_column ? "date " : "", fields, nullptr);
     g_clear_pointer(&parser->spaced, format_free);
     g_clear_pointer(&parser->tabbed, format_free);
     parser->spaced = compile_layout(columns, ' ');
@@ -85,7 +86,7 @@ static void set_fields(W3cParser *parser, const char *fields)
 
 static void take_fields(W3cParser *parser, const char *text)
 {
-    g_autoptr(GString) fields = g_string_new(NULL);
+    g_autoptr(GString) fields = g_string_new(nullptr);
     g_auto(GStrv) names = g_strsplit_set(text, " \t", -1);
     for (char **name = names; *name; name++)
         if (**name != '\0')
@@ -99,7 +100,7 @@ static void take_fields(W3cParser *parser, const char *text)
 
 static void take_date(W3cParser *parser, const char *text)
 {
-    struct tm day = {0};
+    struct tm day = {};
     g_string_truncate(parser->date, 0);
     if (strptime(text, " %d-%b-%Y", &day) || strptime(text, " %Y-%m-%d", &day))
         g_string_printf(parser->date, "%04d-%02d-%02d", day.tm_year + 1900, day.tm_mon + 1,
@@ -122,7 +123,7 @@ void w3c_take_directive(W3cParser *parser, Span line)
 char *w3c_header(const W3cParser *parser)
 {
     return g_strconcat(parser->fields->str, parser->date->len > 0 ? "\n" : "", parser->date->str,
-                       NULL);
+                       nullptr);
 }
 
 void w3c_set_header(W3cParser *parser, const char *header)
@@ -168,13 +169,13 @@ static const Format *parse_by_fields(W3cParser *parser, Span text, bool plain, H
     const Format *format = has_tabs ? parser->tabbed : parser->spaced;
     *reason = REJECT_NO_FIELDS;
     if (!format)
-        return NULL;
+        return nullptr;
     if (parser->lacks_date_column)
         text = add_date(parser, text, has_tabs ? '\t' : ' ');
     *reason = REJECT_TOO_LONG;
     if (text.length > LINE_LIMIT)
-        return NULL;
-    return line_parse_as(parser->lines, format, text, plain, hit, reason) ? format : NULL;
+        return nullptr;
+    return line_parse_as(parser->lines, format, text, plain, hit, reason) ? format : nullptr;
 }
 
 static const Format *parse_as_stock(W3cParser *parser, Span text, bool plain, Hit *hit)
@@ -183,7 +184,7 @@ static const Format *parse_as_stock(W3cParser *parser, Span text, bool plain, Hi
     for (size_t i = 0; i < G_N_ELEMENTS(stock_layouts); i++)
         if (line_parse_as(parser->lines, parser->stock[i], text, plain, hit, &reason))
             return parser->stock[i];
-    return NULL;
+    return nullptr;
 }
 
 const Format *w3c_parse(W3cParser *parser, Span text, bool plain, Hit *hit, RejectReason *reason)

@@ -3,12 +3,12 @@
 #include "daemon/ingest/outline.h"
 
 /* Before the program's name may come the host, and BusyBox's facility.severity. */
-#define TAG_POSITIONS 3
+constexpr int TAG_POSITIONS = 3;
 
 /* RFC 5424 has the stamp, host, program, process and message type before the structured data. */
-#define RFC5424_WORDS 5
+constexpr int RFC5424_WORDS = 5;
 
-/* Each skip_ function returns the end of what it names, or NULL when that is not there. */
+/* Each skip_ function returns the end of what it names, or nullptr when that is not there. */
 
 static const char *skip_spaces(const char *at, const char *end)
 {
@@ -41,7 +41,7 @@ const char *wrapper_skip_stamp(const char *at, const char *end)
 {
     if (end - at < 20 || at[4] != '-' || at[7] != '-' || at[10] != 'T' || at[13] != ':' ||
         !scan_is_digit(*at))
-        return NULL;
+        return nullptr;
     return skip_word(at + 19, end);
 }
 
@@ -50,7 +50,7 @@ static const char *skip_priority(const char *at, const char *end)
     const char *stop = at + 1;
     while (stop < end && scan_is_digit(*stop))
         stop++;
-    return stop > at + 1 && stop < end && *stop == '>' ? stop + 1 : NULL;
+    return stop > at + 1 && stop < end && *stop == '>' ? stop + 1 : nullptr;
 }
 
 /* RFC 3164's stamp as its writers vary it, and journalctl's short-full. */
@@ -61,13 +61,13 @@ static const char *skip_calendar_stamp(const char *at, const char *end)
         "aaa 99 9999 99:99:99", "aaa 9999-99-99 99:99:99 ",
     };
     if (end - at < 4 || at[3] != ' ')
-        return NULL;
+        return nullptr;
     for (size_t i = 0; i < G_N_ELEMENTS(OUTLINES); i++) {
         const char *stop = outline_skip(at, end, OUTLINES[i]);
         if (stop)
             return skip_word(stop, end);
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Up to "nginx: " or "haproxy[71]: ". An IPv6 address can end in colons too, but in two. */
@@ -79,7 +79,7 @@ static const char *skip_tag(const char *at, const char *end)
             return stop;
         at = skip_spaces(stop, end);
     }
-    return NULL;
+    return nullptr;
 }
 
 static const char *skip_structured_data(const char *at, const char *end)
@@ -95,24 +95,24 @@ static const char *skip_structured_data(const char *at, const char *end)
         else if (*at == ']' && !quoted && (at + 1 == end || at[1] != '['))
             return at + 1;
     }
-    return NULL;
+    return nullptr;
 }
 
 static const char *skip_rfc5424(const char *at, const char *end)
 {
     at = outline_skip(at, end, "1 ");
     if (!at || !(wrapper_skip_stamp(at, end) || outline_skip(at, end, "- ")))
-        return NULL;
+        return nullptr;
     for (int word = 0; word < RFC5424_WORDS; word++)
         at = skip_word(at, end);
-    return at < end && (*at == '-' || *at == '[') ? skip_structured_data(at, end) : NULL;
+    return at < end && (*at == '-' || *at == '[') ? skip_structured_data(at, end) : nullptr;
 }
 
 static const char *skip_syslog(const char *start, const char *end)
 {
     const char *at = *start == '<' ? skip_priority(start, end) : start;
     if (!at)
-        return NULL;
+        return nullptr;
     const char *stop = skip_rfc5424(at, end);
     if (stop)
         return stop;
@@ -121,7 +121,7 @@ static const char *skip_syslog(const char *start, const char *end)
         stop = skip_calendar_stamp(at, end);
     if (stop)
         return skip_tag(stop, end);
-    return at > start ? at : NULL;
+    return at > start ? at : nullptr;
 }
 
 /* What `docker logs -t` and `kubectl logs --timestamps` add. The stamp that begins a line of
@@ -134,21 +134,21 @@ static const char *skip_added_stamp(const char *start, const char *end)
     const char *client = skip_word(stop, end);
     const char *client_end = find_space(client, end);
     bool has_port = scan_byte(client, client_end, ':') < client_end && scan_is_digit(*client);
-    return has_port ? NULL : stop;
+    return has_port ? nullptr : stop;
 }
 
 static const char *skip_compose(const char *start, const char *end)
 {
     const char *at = skip_word(start, end);
     if (G_LIKELY(at == end || *at != '|'))
-        return NULL;
+        return nullptr;
     return wrapper_skip_colours(skip_spaces(at + 1, end), end);
 }
 
 /* What `kubectl logs --prefix` adds: "[pod/web-1/nginx] ". */
 static const char *skip_pod(const char *start, const char *end)
 {
-    return outline_skip(start, end, "[pod/") ? find_space(start, end) : NULL;
+    return outline_skip(start, end, "[pod/") ? find_space(start, end) : nullptr;
 }
 
 static const struct {
@@ -172,5 +172,5 @@ const char *wrapper_peel(Span line, Span *inside)
             return WRAPPERS[i].name;
         }
     }
-    return NULL;
+    return nullptr;
 }

@@ -3,13 +3,13 @@
 
 #include "store/span.h"
 
-#define WRAPPER_ESCAPE '\x1b'
+constexpr char WRAPPER_ESCAPE = '\x1b';
 
 /* If the line, which is not empty, begins with such a header: its name, and in `inside` what
- * follows. Else NULL. The line is followed by SCAN_WIDTH readable bytes. */
+ * follows. Else nullptr. The line is followed by SCAN_WIDTH readable bytes. */
 const char *wrapper_peel(Span line, Span *inside);
 
-/* The end of the RFC 3339 stamp at `at` and of the space after it; or NULL. */
+/* The end of the RFC 3339 stamp at `at` and of the space after it; or nullptr. */
 const char *wrapper_skip_stamp(const char *at, const char *end);
 
 /* The end of any terminal control sequences at `at`, such as those for colours. */

@@ -56,7 +56,7 @@ struct Loop {
     pthread_mutex_t lock;
     Schedule *schedule;
     StepMeter step_meter;
-    char *failures[STEP_COUNT]; /* why the step's last run failed, or NULL */
+    char *failures[STEP_COUNT]; /* why the step's last run failed, or nullptr */
     char *inbox_failure;        /* the same for its last commit */
     char *reload_failure;
 };
@@ -64,7 +64,7 @@ struct Loop {
 static void dispatch(Loop *loop);
 static void switch_setup_when_idle(Loop *loop);
 
-static int64_t milliseconds(void)
+static int64_t milliseconds()
 {
     return g_get_monotonic_time() / G_TIME_SPAN_MILLISECOND;
 }
@@ -98,7 +98,7 @@ static void do_work(uv_work_t *request)
     work->seconds = (double)(g_get_monotonic_time() - began_at) / G_TIME_SPAN_SECOND;
 }
 
-static void after_work(uv_work_t *request, int status G_GNUC_UNUSED)
+static void after_work(uv_work_t *request, [[maybe_unused]] int status)
 {
     Work *work = request->data;
     Loop *loop = work->loop;
@@ -114,8 +114,8 @@ static void after_work(uv_work_t *request, int status G_GNUC_UNUSED)
 
     pthread_mutex_lock(&loop->lock);
     g_free(loop->failures[work->step]);
-    loop->failures[work->step] = error ? g_strdup(error->message) : NULL;
-    step_meter_add(&loop->step_meter, work->step, work->seconds, error != NULL);
+    loop->failures[work->step] = error ? g_strdup(error->message) : nullptr;
+    step_meter_add(&loop->step_meter, work->step, work->seconds, error != nullptr);
     schedule_end(loop->schedule, work->step, work->outcome, milliseconds());
     bool caught_up = schedule_caught_up(loop->schedule, milliseconds());
     pthread_mutex_unlock(&loop->lock);
@@ -152,7 +152,7 @@ static int64_t begin_if_due(Loop *loop, Step step, int64_t now)
 
 static Day current_day(const Loop *loop)
 {
-    return calendar_day_of(loop->steps.settings->history.calendar, time(NULL));
+    return calendar_day_of(loop->steps.settings->history.calendar, time(nullptr));
 }
 
 static void on_timer(uv_timer_t *timer)
@@ -200,7 +200,7 @@ static void stop(Loop *loop)
     reloader_halt(&loop->reloader);
 }
 
-static void on_stop_signal(uv_signal_t *handle, int number G_GNUC_UNUSED)
+static void on_stop_signal(uv_signal_t *handle, [[maybe_unused]] int number)
 {
     stop(handle->loop->data);
 }
@@ -256,7 +256,7 @@ static void on_inbox_commit(void *context, bool added_hits, const GError *error)
         g_warning("%s", error->message);
     pthread_mutex_lock(&loop->lock);
     g_free(loop->inbox_failure);
-    loop->inbox_failure = error ? g_strdup(error->message) : NULL;
+    loop->inbox_failure = error ? g_strdup(error->message) : nullptr;
     if (added_hits)
         schedule_add_posted(loop->schedule);
     pthread_mutex_unlock(&loop->lock);
@@ -287,9 +287,9 @@ static bool take_next_setup(Loop *loop, GError **error)
     g_clear_pointer(&loop->courier, courier_stop);
     g_autoptr(Courier) courier = courier_start(steps->writer, settings, error);
     g_autoptr(WatchMeter) watch_meter =
-        courier ? watch_meter_new(steps->writer, settings, &steps->stop, error) : NULL;
+        courier ? watch_meter_new(steps->writer, settings, &steps->stop, error) : nullptr;
     Inbox *inbox =
-        watch_meter ? inbox_start(steps->writer, settings, on_inbox_commit, loop, error) : NULL;
+        watch_meter ? inbox_start(steps->writer, settings, on_inbox_commit, loop, error) : nullptr;
     if (!inbox)
         return false;
 
@@ -314,8 +314,9 @@ static void end_reload(Loop *loop, const GError *error)
     pthread_mutex_lock(&loop->lock);
     g_free(loop->reload_failure);
     loop->reload_failure =
-        error ? g_strconcat("the reload failed, so the old settings stay: ", error->message, NULL)
-              : NULL;
+        error
+            ? g_strconcat("the reload failed, so the old settings stay: ", error->message, nullptr)
+            : nullptr;
     pthread_mutex_unlock(&loop->lock);
     if (error)
         log_failure(loop->reload_failure);
@@ -339,7 +340,7 @@ static void switch_setup_when_idle(Loop *loop)
         ask_for(loop, STEP_JOB);
     server_resume(loop->server, &loop->setup->settings->history);
     if (switched)
-        end_reload(loop, NULL);
+        end_reload(loop, nullptr);
     else
         stop(loop);
     dispatch(loop);
@@ -378,7 +379,7 @@ static bool open_loop(Loop *loop, GError **error)
         uv_unref((uv_handle_t *)&loop->signals[i]);
     }
     reloader_start(&loop->reloader, &loop->uv);
-    pthread_mutex_init(&loop->lock, NULL);
+    pthread_mutex_init(&loop->lock, nullptr);
     loop->notifier = notifier_new(&loop->uv, on_logs_changed, loop);
     return true;
 }
@@ -391,8 +392,8 @@ static void drain_loop(Loop *loop)
     g_clear_pointer(&loop->courier, courier_stop);
     g_clear_pointer(&loop->inbox, inbox_stop);
     notifier_free(loop->notifier);
-    uv_close((uv_handle_t *)&loop->wake_up, NULL);
-    uv_close((uv_handle_t *)&loop->timer, NULL);
+    uv_close((uv_handle_t *)&loop->wake_up, nullptr);
+    uv_close((uv_handle_t *)&loop->timer, nullptr);
     uv_run(&loop->uv, UV_RUN_DEFAULT);
 }
 
@@ -403,9 +404,9 @@ static void close_loop(Loop *loop)
     g_free(loop->reload_failure);
     pthread_mutex_destroy(&loop->lock);
     for (size_t i = 0; i < G_N_ELEMENTS(STOP_SIGNALS); i++)
-        uv_close((uv_handle_t *)&loop->signals[i], NULL);
-    uv_close((uv_handle_t *)&loop->reloader.signal, NULL);
-    uv_close((uv_handle_t *)&loop->watchdog, NULL);
+        uv_close((uv_handle_t *)&loop->signals[i], nullptr);
+    uv_close((uv_handle_t *)&loop->reloader.signal, nullptr);
+    uv_close((uv_handle_t *)&loop->watchdog, nullptr);
     uv_run(&loop->uv, UV_RUN_DEFAULT);
     uv_loop_close(&loop->uv);
 }

@@ -31,8 +31,8 @@ Notifier *notifier_new(uv_loop_t *loop, NotifierChanged *changed, void *context)
     return notifier;
 }
 
-static void on_event(uv_fs_event_t *handle, const char *name G_GNUC_UNUSED,
-                     int events G_GNUC_UNUSED, int status G_GNUC_UNUSED)
+static void on_event(uv_fs_event_t *handle, [[maybe_unused]] const char *name,
+                     [[maybe_unused]] int events, [[maybe_unused]] int status)
 {
     Notifier *notifier = handle->data;
     g_hash_table_remove_all(notifier->handles);

@@ -9,7 +9,7 @@ typedef void NotifierChanged(void *context);
 
 Notifier *notifier_new(uv_loop_t *loop, NotifierChanged *changed, void *context);
 
-/* Calls `changed` at the next change in `directories` (ended by NULL), and then not until it is
+/* Calls `changed` at the next change in `directories` (ended by nullptr), and then not until it is
  * armed again: a busy log would otherwise wake the loop for each line. */
 void notifier_arm(Notifier *notifier, char *const *directories);
 

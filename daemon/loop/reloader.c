@@ -10,7 +10,7 @@ static void read_setup(uv_work_t *request)
     reloader->setup = reloader->read(reloader->read_context, &reloader->error);
 }
 
-static void after_reading(uv_work_t *request, int status G_GNUC_UNUSED)
+static void after_reading(uv_work_t *request, [[maybe_unused]] int status)
 {
     Reloader *reloader = request->data;
     g_autoptr(GError) error = g_steal_pointer(&reloader->error);
@@ -27,7 +27,7 @@ static void begin_if_wanted(Reloader *reloader)
     uv_queue_work(reloader->signal.loop, &reloader->request, read_setup, after_reading);
 }
 
-static void on_hangup(uv_signal_t *handle, int number G_GNUC_UNUSED)
+static void on_hangup(uv_signal_t *handle, [[maybe_unused]] int number)
 {
     Reloader *reloader = handle->data;
     reloader->is_wanted = true;

@@ -3,10 +3,9 @@
  * never goes back. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
-#define SCHEDULE_NEVER INT64_MAX
+constexpr int64_t SCHEDULE_NEVER = INT64_MAX;
 
 /* Different steps run side by side, but no step beside itself. */
 typedef enum {

@@ -17,9 +17,9 @@ Setup *setup_new(Settings *settings, char *const *named_logs, GError **error)
     setup->settings = settings;
     setup->logs = logs_to_follow(settings, named_logs);
     if (!follower_check_patterns(setup->logs, error))
-        return NULL;
+        return nullptr;
     setup->guard = guard_new(&settings->guard, error);
-    return setup->guard ? g_steal_pointer(&setup) : NULL;
+    return setup->guard ? g_steal_pointer(&setup) : nullptr;
 }
 
 void setup_free(Setup *setup)

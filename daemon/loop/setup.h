@@ -6,7 +6,7 @@
 
 typedef struct {
     Settings *settings;
-    char **logs; /* files and globs, ended by NULL */
+    char **logs; /* files and globs, ended by nullptr */
     Guard *guard;
 } Setup;
 

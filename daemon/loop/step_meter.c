@@ -22,7 +22,7 @@ void step_meter_add(StepMeter *meter, Step step, double seconds, bool failed)
 static void add_steps(MetricFamily family, const double values[STEP_COUNT])
 {
     for (Step step = 0; step < STEP_COUNT; step++)
-        metrics_add(family, values[step], "step", step_names[step], NULL);
+        metrics_add(family, values[step], "step", step_names[step], nullptr);
 }
 
 void step_meter_write(const StepMeter *meter, GString *text)

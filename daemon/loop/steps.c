@@ -9,11 +9,11 @@
 #include "store/blocks.h"
 #include "store/history.h"
 
-#define COMPACT_INTERVAL (30 * G_TIME_SPAN_SECOND)
+constexpr int64_t COMPACT_INTERVAL = 30 * G_TIME_SPAN_SECOND;
 
 static StepOutcome read_logs(Steps *steps, GError **error)
 {
-    int64_t now = time(NULL);
+    int64_t now = time(nullptr);
     FollowerProgress progress = follower_poll(steps->follower, now, &steps->stop, error);
     g_strfreev(steps->directories);
     steps->directories = follower_directories(steps->follower);
@@ -37,9 +37,9 @@ static bool compact_now_and_then(Steps *steps, GError **error)
 
 static StepOutcome roll_up(Steps *steps, GError **error)
 {
-    bool complete = rollup_run(steps->writer, steps->settings, time(NULL), &steps->stop, error) &&
-                    watch_meter_update(steps->watch_meter, error) &&
-                    compact_now_and_then(steps, error);
+    bool complete =
+        rollup_run(steps->writer, steps->settings, time(nullptr), &steps->stop, error) &&
+        watch_meter_update(steps->watch_meter, error) && compact_now_and_then(steps, error);
     if (!complete)
         g_prefix_error(error, "the roll-up failed and will be tried again: ");
     return (StepOutcome){.complete = complete};
@@ -52,7 +52,7 @@ static StepOutcome run_job(Steps *steps, bool force, GError **error)
         .classify = true,
         .force = force,
         .catch_up = true,
-        .now = time(NULL),
+        .now = time(nullptr),
         .stop = &steps->stop,
     };
     bool complete = job_run(steps->writer, steps->settings, &request, error);

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <systemd/sd-daemon.h>
 
-static void on_watchdog_due(uv_timer_t *timer G_GNUC_UNUSED)
+static void on_watchdog_due([[maybe_unused]] uv_timer_t *timer)
 {
     sd_notify(0, "WATCHDOG=1");
 }
@@ -35,13 +35,13 @@ void supervisor_status(const char *status)
     notify("", status);
 }
 
-void supervisor_reloading(void)
+void supervisor_reloading()
 {
     sd_notifyf(0, "RELOADING=1\nMONOTONIC_USEC=%" PRId64 "\nSTATUS=reloading",
                g_get_monotonic_time());
 }
 
-void supervisor_stopping(void)
+void supervisor_stopping()
 {
     notify("STOPPING=1\n", "stopping");
 }

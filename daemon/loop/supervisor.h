@@ -10,5 +10,5 @@ void supervisor_feed_watchdog(uv_timer_t *timer);
 void supervisor_ready(const char *status);
 
 void supervisor_status(const char *status);
-void supervisor_reloading(void);
-void supervisor_stopping(void);
+void supervisor_reloading();
+void supervisor_stopping();

@@ -39,7 +39,7 @@ WatchMeter *watch_meter_new(Store *writer, const Settings *settings, const atomi
 {
     int64_t newest;
     if (!store_newest_block(writer, &newest, error))
-        return NULL;
+        return nullptr;
     size_t table_size = (size_t)settings->watches->len * COUNT_KINDS;
     WatchMeter *meter = g_new(WatchMeter, 1);
     *meter = (WatchMeter){
@@ -48,7 +48,7 @@ WatchMeter *watch_meter_new(Store *writer, const Settings *settings, const atomi
         .stop = stop,
         .through = newest,
         .table_size = table_size,
-        .days = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .days = g_hash_table_new_full(nullptr, nullptr, nullptr, g_free),
         .totals = g_malloc0_n(table_size, sizeof *meter->totals),
     };
     return meter;
@@ -95,7 +95,7 @@ static int64_t *count_day(const WatchMeter *meter, SessionReader *reader, Day da
     g_autoptr(GArray) blocks =
         store_load_blocks(meter->writer, session_reader_day_range(reader, day), through, error);
     if (!blocks)
-        return NULL;
+        return nullptr;
     g_autoptr(GArray) pages = g_array_new(false, false, sizeof(PageCounts));
     DayCounts counts = {.pages = pages};
     id_map_init(&counts.ids);
@@ -106,7 +106,7 @@ static int64_t *count_day(const WatchMeter *meter, SessionReader *reader, Day da
         add_page(meter->settings->watches, &g_array_index(pages, PageCounts, i), table);
         g_free(g_array_index(pages, PageCounts, i).page);
     }
-    return read ? g_steal_pointer(&table) : NULL;
+    return read ? g_steal_pointer(&table) : nullptr;
 }
 
 /* A day's count falls when a visitor turns out to be a robot. The totals stay, because Prometheus
@@ -115,10 +115,10 @@ static bool update_day(WatchMeter *meter, SessionReader *reader, Day day, int64_
                        GError **error)
 {
     const int64_t *before = g_hash_table_lookup(meter->days, GINT_TO_POINTER(day));
-    g_autofree int64_t *at_start = NULL;
+    g_autofree int64_t *at_start = nullptr;
     if (!before)
         before = at_start = count_day(meter, reader, day, meter->through, error);
-    int64_t *now = before ? count_day(meter, reader, day, newest, error) : NULL;
+    int64_t *now = before ? count_day(meter, reader, day, newest, error) : nullptr;
     if (!now)
         return false;
     for (size_t i = 0; i < meter->table_size; i++)
@@ -139,7 +139,7 @@ bool watch_meter_update(WatchMeter *meter, GError **error)
         return false;
     const Calendar *calendar = meter->settings->history.calendar;
     g_autoptr(SessionReader) reader = session_reader_new(&meter->settings->history);
-    g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) done = g_hash_table_new(nullptr, nullptr);
     for (guint i = 0; i < ranges->len; i++) {
         TimeRange range = g_array_index(ranges, TimeRange, i);
         Day last = calendar_day_of(calendar, range.last);
@@ -159,13 +159,13 @@ void watch_meter_write(const WatchMeter *meter, GString *text)
         metrics_begin(text, "watch_page_views_total", "People's views of a watch's pages.");
     for (size_t i = 0; i < watches->len; i++)
         metrics_add(views, meter->totals[i * COUNT_KINDS + COUNT_PAGE_VIEWS], "watch",
-                    ((const Watch *)watches->pdata[i])->name, NULL);
+                    ((const Watch *)watches->pdata[i])->name, nullptr);
     MetricFamily errors =
         metrics_begin(text, "watch_errors_total", "People's requests for them that failed.");
     for (size_t i = 0; i < watches->len; i++) {
         const char *name = ((const Watch *)watches->pdata[i])->name;
         const _Atomic int64_t *totals = &meter->totals[i * COUNT_KINDS];
-        metrics_add(errors, totals[COUNT_CLIENT_ERRORS], "watch", name, "class", "4xx", NULL);
-        metrics_add(errors, totals[COUNT_SERVER_ERRORS], "watch", name, "class", "5xx", NULL);
+        metrics_add(errors, totals[COUNT_CLIENT_ERRORS], "watch", name, "class", "4xx", nullptr);
+        metrics_add(errors, totals[COUNT_SERVER_ERRORS], "watch", name, "class", "5xx", nullptr);
     }
 }

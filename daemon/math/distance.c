@@ -7,9 +7,9 @@
 #include <immintrin.h>
 #endif
 
-#define QUERY_GROUP 4
-#define COLUMNS_PER_CHECK 16 /* between two looks at the limit */
-#define CACHE_LINE 64
+constexpr int QUERY_GROUP = 4;
+constexpr int COLUMNS_PER_CHECK = 16; /* between two looks at the limit */
+constexpr int CACHE_LINE = 64;
 
 typedef float PanelSums[QUERY_GROUP][DISTANCE_PANEL];
 typedef bool Kernel(const float *panel, size_t width, const float *const *queries, float limit,
@@ -31,14 +31,14 @@ struct DistanceTable {
 
 #ifdef __x86_64__
 #define KERNEL measure_avx2
-#define TARGET __attribute__((target("avx2,fma")))
+#define TARGET [[gnu::target("avx2,fma")]]
 #define LANES 8
 #define MULTIPLY_ADD _mm256_fmadd_ps
 #define ALL_NEGATIVE(bits) (_mm256_movemask_ps((__m256)(bits)) == 0xff)
 #include "daemon/math/distance_kernel.inc"
 
 #define KERNEL measure_avx512
-#define TARGET __attribute__((target("avx512f")))
+#define TARGET [[gnu::target("avx512f")]]
 #define LANES 16
 #define MULTIPLY_ADD _mm512_fmadd_ps
 #define ALL_NEGATIVE(bits) (!_mm512_cmpge_epi32_mask((__m512i)(bits), _mm512_setzero_si512()))
@@ -53,7 +53,7 @@ static Kernel *const KERNELS[] = {
 #endif
 };
 
-DistanceKernel distance_best_kernel(void)
+DistanceKernel distance_best_kernel()
 {
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
@@ -114,7 +114,7 @@ bool distance_block(const DistanceTable *table, size_t first, size_t count, cons
             for (size_t i = 0; i < QUERY_GROUP; i++)
                 group[i] = queries + MIN(query + i, query_count - 1) * table->width;
 
-            _Alignas(CACHE_LINE) PanelSums sums;
+            alignas(CACHE_LINE) PanelSums sums;
             any_within |= table->kernel(panel, table->width, group, limit, sums);
             for (size_t i = 0; i < QUERY_GROUP && query + i < query_count; i++)
                 copy_sums(squared + (query + i) * count + row, sums[i], count - row);

@@ -5,10 +5,9 @@
 #pragma once
 
 #include <glib.h>
-#include <stdbool.h>
 
 /* A table is measured against in ranges that start at a multiple of this. */
-#define DISTANCE_PANEL 32
+constexpr int DISTANCE_PANEL = 32;
 
 /* Slowest first. */
 typedef enum {
@@ -18,7 +17,7 @@ typedef enum {
 } DistanceKernel;
 
 /* The fastest that this processor runs. It also runs those before it. */
-DistanceKernel distance_best_kernel(void);
+DistanceKernel distance_best_kernel();
 
 /* A copy of some rows, laid out for the kernel. Threads may measure against it at once. */
 typedef struct DistanceTable DistanceTable;

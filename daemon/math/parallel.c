@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 /* Each worker brings its own buffers, and the one writer cannot keep up with more. */
-#define WORKER_LIMIT 16
+constexpr int WORKER_LIMIT = 16;
 
 typedef struct {
     size_t count;
@@ -22,10 +22,10 @@ typedef struct {
     pthread_t thread;
 } Worker;
 
-unsigned parallel_workers(void)
+unsigned parallel_workers()
 {
     const char *chosen = getenv("CLEOPATRA_THREADS");
-    long count = chosen ? strtol(chosen, NULL, 10) : 0;
+    long count = chosen ? strtol(chosen, nullptr, 10) : 0;
     cpu_set_t allowed;
     if (count <= 0 && sched_getaffinity(0, sizeof allowed, &allowed) == 0)
         count = CPU_COUNT(&allowed);
@@ -38,7 +38,7 @@ static void *run_tasks(void *argument)
     Work *work = worker->work;
     for (size_t index = work->next++; index < work->count; index = work->next++)
         work->task(index, worker->number, work->context);
-    return NULL;
+    return nullptr;
 }
 
 void parallel_for(size_t count, ParallelTask *task, void *context)
@@ -49,12 +49,12 @@ void parallel_for(size_t count, ParallelTask *task, void *context)
     unsigned started = 1;
     for (; started < MIN(count, wanted); started++) {
         workers[started] = (Worker){.work = &work, .number = started};
-        if (pthread_create(&workers[started].thread, NULL, run_tasks, &workers[started]) != 0)
+        if (pthread_create(&workers[started].thread, nullptr, run_tasks, &workers[started]) != 0)
             break; /* the threads that did start take all the tasks */
     }
     run_tasks(&workers[0]);
     for (unsigned i = 1; i < started; i++)
-        pthread_join(workers[i].thread, NULL);
+        pthread_join(workers[i].thread, nullptr);
 }
 
 typedef struct {
@@ -67,7 +67,7 @@ typedef struct {
 static void run_attempt(size_t index, unsigned worker, void *context)
 {
     Attempts *attempts = context;
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     if (!attempts->failed && !attempts->attempt(index, worker, attempts->context, &error) &&
         !atomic_exchange(&attempts->failed, true))
         attempts->error = g_steal_pointer(&error);

@@ -2,10 +2,9 @@
 #pragma once
 
 #include <glib.h>
-#include <stdbool.h>
 
 /* The cores that this process may use; CLEOPATRA_THREADS overrides it. At least 1. */
-unsigned parallel_workers(void);
+unsigned parallel_workers();
 
 /* `worker` is below parallel_workers(), and no two tasks run on one worker at once. */
 typedef void ParallelTask(size_t index, unsigned worker, void *context);

@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* A deviation below this is rounding, which normalising would blow up into a shape. */
-#define LEAST_DEVIATION 1e-12
+constexpr double LEAST_DEVIATION = 1e-12;
 
 void series_standardise(double *values, size_t count)
 {

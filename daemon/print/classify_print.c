@@ -4,15 +4,15 @@
 #include "store/models.h"
 
 #define FLOOR_MODEL "majority"
-#define NAME_WIDTH 16
-#define FIGURE_WIDTH 9
+constexpr int NAME_WIDTH = 16;
+constexpr int FIGURE_WIDTH = 9;
 
-/* Tables are lists of keys in the rows. They end with NULL. */
-static const char *const BRIEF[] = {"accuracy", "kappa", "mcc", "roc_area", "rmse", NULL};
+/* Tables are lists of keys in the rows. They end with nullptr. */
+static const char *const BRIEF[] = {"accuracy", "kappa", "mcc", "roc_area", "rmse", nullptr};
 static const char *const OVERALL[] = {"accuracy", "error_rate",    "kappa", "mae",
-                                      "rmse",     "build_seconds", NULL};
+                                      "rmse",     "build_seconds", nullptr};
 static const char *const RATES[] = {"tp_rate", "fp_rate",  "precision", "recall", "f_measure",
-                                    "mcc",     "roc_area", "prc_area",  NULL};
+                                    "mcc",     "roc_area", "prc_area",  nullptr};
 
 static const char *text_at(const json_t *row, const char *key)
 {
@@ -49,7 +49,7 @@ static const json_t *find_model(const json_t *models, bool (*matches)(const json
     for (size_t i = 0; i < json_array_size(models); i++)
         if (matches(json_array_get(models, i)))
             return json_array_get(models, i);
-    return NULL;
+    return nullptr;
 }
 
 static int column_width(const char *key)
@@ -96,7 +96,7 @@ static void print_classes(const json_t *model, FILE *out)
 {
     const json_t *classes = json_object_get(model, "per_class");
     print_heading(RATES, out);
-    for (size_t class = 0; class < json_array_size(classes); class ++) {
+    for (size_t class = 0; class < json_array_size(classes); class++) {
         print_figures(model, json_array_get(classes, class), RATES, out);
         print_class(model, class, out);
     }
@@ -110,7 +110,7 @@ static void print_confusion(const json_t *model, FILE *out)
     for (size_t cell = 0; cell < count * count; cell++)
         largest = MAX(largest, json_integer_value(json_array_get(
                                    json_array_get(matrix, cell / count), cell % count)));
-    int width = snprintf(NULL, 0, "%" JSON_INTEGER_FORMAT, largest);
+    int width = snprintf(nullptr, 0, "%" JSON_INTEGER_FORMAT, largest);
     for (size_t actual = 0; actual < count; actual++) {
         fputc(' ', out);
         for (size_t predicted = 0; predicted < count; predicted++)

@@ -9,10 +9,10 @@
 #include "store/events.h"
 #include "store/runs.h"
 
-#define CLUSTERS_SHOWN 30
+constexpr int CLUSTERS_SHOWN = 30;
 /* Where the labels and the sparklines start, and where the events' texts do. */
-#define LABEL_COLUMN 40
-#define EVENT_COLUMN 23
+constexpr int LABEL_COLUMN = 40;
+constexpr int EVENT_COLUMN = 23;
 
 static const char *plural(int64_t count)
 {
@@ -103,12 +103,12 @@ static bool print_events(Store *store, const Run *run, Day since, FILE *out, GEr
 
 bool cluster_print_latest(Store *store, Day since, FILE *out, GError **error)
 {
-    g_auto(Run) run = {0};
+    g_auto(Run) run = {};
     if (!store_load_run(store, RUN_LATEST, &run, error))
         return false;
     print_heading(&run, out);
     if (run.reason) {
-        g_autofree char *sentences = g_strconcat("No clusters. ", run.reason, NULL);
+        g_autofree char *sentences = g_strconcat("No clusters. ", run.reason, nullptr);
         fputs("  ", out);
         terminal_print_wrapped(sentences, 2, out);
     } else {

@@ -2,14 +2,13 @@
 
 #include <glib.h>
 #include <pthread.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
-#define WARNINGS_PER_MINUTE 60
+constexpr int WARNINGS_PER_MINUTE = 60;
 
 static bool to_journal;
 
@@ -62,8 +61,8 @@ static void print_warning(const char *message)
                    "more warnings are left out for up to a minute; /v1/status has those that last");
 }
 
-static void on_message(const char *domain G_GNUC_UNUSED, GLogLevelFlags level, const char *message,
-                       void *context G_GNUC_UNUSED)
+static void on_message([[maybe_unused]] const char *domain, GLogLevelFlags level,
+                       const char *message, [[maybe_unused]] void *context)
 {
     if (level & (G_LOG_LEVEL_ERROR | G_LOG_LEVEL_CRITICAL))
         print_line(SD_CRIT, "internal error: ", message);
@@ -73,13 +72,13 @@ static void on_message(const char *domain G_GNUC_UNUSED, GLogLevelFlags level, c
         print_line(SD_INFO, "", message);
 }
 
-void log_open(void)
+void log_open()
 {
     to_journal = is_journal(STDERR_FILENO);
-    g_log_set_default_handler(on_message, NULL);
+    g_log_set_default_handler(on_message, nullptr);
 }
 
-void log_limit_warnings(void)
+void log_limit_warnings()
 {
     pthread_mutex_lock(&warnings.lock);
     warnings.is_limited = true;

@@ -2,10 +2,10 @@
 #pragma once
 
 /* Takes over g_message and g_warning. */
-void log_open(void);
+void log_open();
 
 /* From now on, warnings past a limit for each minute are left out. */
-void log_limit_warnings(void);
+void log_limit_warnings();
 
 /* Why something that was asked for has failed. It is never left out. */
 void log_failure(const char *message);

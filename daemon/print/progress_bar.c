@@ -6,9 +6,9 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#define BAR_WIDTH 16
-#define DEFAULT_COLUMNS 80
-#define REDRAW_MICROSECONDS 100000
+constexpr int BAR_WIDTH = 16;
+constexpr int DEFAULT_COLUMNS = 80;
+constexpr int REDRAW_MICROSECONDS = 100000;
 #define ERASE_REST "\033[K"
 
 ProgressBar progress_bar_start(int64_t total)
@@ -21,9 +21,9 @@ ProgressBar progress_bar_start(int64_t total)
 }
 
 /* A line that wraps cannot be drawn over. */
-static int usable_columns(void)
+static int usable_columns()
 {
-    struct winsize size = {0};
+    struct winsize size = {};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
     return (size.ws_col > 0 ? size.ws_col : DEFAULT_COLUMNS) - 1;
 }
@@ -61,7 +61,7 @@ void progress_bar_advance(ProgressBar *bar, int64_t bytes, int64_t lines)
         return;
     double done = (double)bar->done;
     double rate = done * G_USEC_PER_SEC / (double)MAX(now - bar->started, 1);
-    g_autoptr(GString) line = g_string_new(NULL);
+    g_autoptr(GString) line = g_string_new(nullptr);
     if (bar->total >= 0) {
         double total = (double)MAX(bar->total, bar->done);
         append_share(line, done / total, (total - done) / rate);

@@ -1,7 +1,6 @@
 /* A line on standard error that shows how far reading has come. It is drawn only on a terminal. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct {

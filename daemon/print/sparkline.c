@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#define LOWEST_BLOCK 0x2581
-#define BLOCKS 8
+constexpr int LOWEST_BLOCK = 0x2581;
+constexpr int BLOCKS = 8;
 
 typedef struct {
     double supports;
@@ -20,7 +20,7 @@ static char *draw_bars(const Bar *bars, int count)
         }
     /* The full height is at least a halving, so that a flat curve's noise stays small. */
     low = fmin(low, high / 2);
-    GString *line = g_string_new(NULL);
+    GString *line = g_string_new(nullptr);
     for (int i = 0; i < count; i++) {
         if (bars[i].days == 0) {
             g_string_append_c(line, ' ');

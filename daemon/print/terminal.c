@@ -27,10 +27,10 @@ void terminal_print_wrapped(const char *text, int column, FILE *out)
     const char *rest = printable;
     for (int indent = 0; indent == 0 || *rest; indent = column) {
         size_t length = bytes_that_fit(rest, TERMINAL_WIDTH - column);
-        const char *space = rest[length] ? g_strrstr_len(rest, (gssize)length + 1, " ") : NULL;
+        const char *space = rest[length] ? g_strrstr_len(rest, (gssize)length + 1, " ") : nullptr;
         if (space)
             length = (size_t)(space - rest);
         fprintf(out, "%*s%.*s\n", indent, "", (int)length, rest);
-        rest += length + (space != NULL);
+        rest += length + (space != nullptr);
     }
 }

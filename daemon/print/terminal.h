@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#define TERMINAL_WIDTH 100
+constexpr int TERMINAL_WIDTH = 100;
 
 /* Ends a line that has reached `column`, cutting the text short if need be. */
 void terminal_print_cut(const char *text, int column, FILE *out);

@@ -3,8 +3,8 @@
 #include "api/row.h"
 #include "daemon/print/terminal.h"
 
-#define FIGURE_WIDTH 18
-#define TEXT_COLUMN (FIGURE_WIDTH + 4)
+constexpr int FIGURE_WIDTH = 18;
+constexpr int TEXT_COLUMN = FIGURE_WIDTH + 4;
 
 void writer_title(const Writer *writer, const char *title)
 {

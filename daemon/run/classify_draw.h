@@ -7,6 +7,6 @@
 #include "daemon/history/options.h"
 #include "store/history.h"
 
-/* Uses all cores. Once `stop`, which may be NULL, is set, it skips the days that are left. */
+/* Uses all cores. Once `stop`, which may be nullptr, is set, it skips the days that are left. */
 bool classify_draw(Store *reader, const HistoryOptions *options, const HistoryState *state,
                    const atomic_bool *stop, Sample *const samples[TARGET_COUNT], GError **error);

@@ -8,7 +8,7 @@ static const struct {
     const char *name;
     const char *note;
 } GROUPINGS[] = {
-    [GROUP_BY_VISITOR] = {"visitor", NULL},
+    [GROUP_BY_VISITOR] = {"visitor", nullptr},
     [GROUP_BY_DAY] = {"day",
                       "the log tells too few visitors apart, so folds keep days together instead"},
     [GROUP_BY_SESSION] = {"session", "the log has too few visitors and days to keep either in one "
@@ -62,8 +62,8 @@ static json_t *describe_sample(const Dataset *data, Population population)
     char first[DAY_TEXT_SIZE], last[DAY_TEXT_SIZE];
     return json_pack("{s:I, s:I, s:s?, s:s?}", "sessions", (json_int_t)data->example_count,
                      "sessions_available", (json_int_t)population.size, "from",
-                     population.size ? day_format(population.first_day, first) : NULL, "to",
-                     population.size ? day_format(population.last_day, last) : NULL);
+                     population.size ? day_format(population.first_day, first) : nullptr, "to",
+                     population.size ? day_format(population.last_day, last) : nullptr);
 }
 
 static json_t *list_features(const Target *target)
@@ -107,8 +107,8 @@ static bool train_target(const Occasion *occasion, size_t index, Sample *sample,
 
     json_t *summary = json_pack("{s:s, s:o, s:s?, s:s?}", "target", target->name, "features",
                                 list_features(target), "folds_by",
-                                comparison->reason ? NULL : GROUPINGS[grouping].name, "note",
-                                comparison->reason ? NULL : GROUPINGS[grouping].note);
+                                comparison->reason ? nullptr : GROUPINGS[grouping].name, "note",
+                                comparison->reason ? nullptr : GROUPINGS[grouping].note);
     json_object_update_new(summary, report_summary(comparison));
     json_object_update_new(summary, describe_sample(data, sample_population(sample)));
     json_object_update_new(summary, describe_occasion(occasion));
@@ -117,7 +117,7 @@ static bool train_target(const Occasion *occasion, size_t index, Sample *sample,
         .summary = summary,
         .models = report_models(comparison, target->classes),
         .blueprint = comparison->reason
-                         ? NULL
+                         ? nullptr
                          : pack_served(comparison->served, occasion->options, sample, data),
     };
     return true;
@@ -126,7 +126,7 @@ static bool train_target(const Occasion *occasion, size_t index, Sample *sample,
 bool classify_run_train(Store *reader, const Settings *settings, const JobRequest *request,
                         const JobWindow *window, ClassifyRun **run, GError **error)
 {
-    *run = NULL;
+    *run = nullptr;
     Occasion occasion = {.options = &settings->classify, .request = request, .window = window};
     g_autoptr(ClassifyRun) made = g_new0(ClassifyRun, 1);
     made->basis = describe_basis(&occasion);
@@ -175,6 +175,6 @@ bool classify_run_blueprint(Store *reader, const ClassifyRun *run, const Target 
     if (!run)
         return blueprint_load(reader, target, blueprint, error);
     GBytes *bytes = run->reports[target - TARGETS].blueprint;
-    *blueprint = bytes ? blueprint_unpack(bytes, target, error) : NULL;
+    *blueprint = bytes ? blueprint_unpack(bytes, target, error) : nullptr;
     return !bytes || *blueprint;
 }

@@ -8,7 +8,7 @@
 /* A report for each target, not yet stored. */
 typedef struct ClassifyRun ClassifyRun;
 
-/* Trains through `reader`. It succeeds with *run NULL when there is nothing to save: the stored
+/* Trains through `reader`. It succeeds with *run nullptr when there is nothing to save: the stored
  * reports are current and the request does not force it, or the request was stopped. */
 bool classify_run_train(Store *reader, const Settings *settings, const JobRequest *request,
                         const JobWindow *window, ClassifyRun **run, GError **error);
@@ -18,6 +18,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClassifyRun, classify_run_free)
 /* Replaces the stored reports, within store_write. */
 bool classify_run_save(Store *writer, const ClassifyRun *run, GError **error);
 
-/* The target's served model in `run`, or the stored one when `run` is NULL. As blueprint_load. */
+/* The target's served model in `run`, or the stored one when `run` is nullptr. As blueprint_load.
+ */
 bool classify_run_blueprint(Store *reader, const ClassifyRun *run, const Target *target,
                             Blueprint **blueprint, GError **error);

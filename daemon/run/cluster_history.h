@@ -4,6 +4,6 @@
 #include "daemon/cluster/clustering.h"
 #include "store/path.h"
 
-/* `stop` may be NULL. */
+/* `stop` may be nullptr. */
 Clustering *cluster_history(const History *history, const ClusterOptions *options,
                             const atomic_bool *stop);

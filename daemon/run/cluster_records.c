@@ -41,7 +41,7 @@ static bool count_day(size_t day, unsigned worker, void *context, GError **error
     g_autoptr(Sequences) automated = sequences_decode(screened->automated, error);
     if (automated)
         cover_count(count->covers[worker], automated, count->automated + day * clusters);
-    return automated != NULL;
+    return automated != nullptr;
 }
 
 static bool count_days(CurveCount *count, GError **error)
@@ -84,7 +84,7 @@ static void mark_automated(Cluster *cluster)
     if (!bot_share_is_automated(cluster->bot_share))
         return;
     g_autofree char *plain = cluster->label;
-    cluster->label = g_strconcat(plain, " (probably automated)", NULL);
+    cluster->label = g_strconcat(plain, " (probably automated)", nullptr);
 }
 
 static void add_shape(ClusterRecord *record, const History *history, const double *baseline)
@@ -183,7 +183,7 @@ GArray *cluster_records_build(Store *store, const History *history, const Cluste
     CurveCount count = {
         store, history, partition, screened, stop, .counts = counts, .automated = automated};
     if (partition->cluster_count > 0 && !count_days(&count, error))
-        return NULL;
+        return nullptr;
 
     GArray *records = cluster_records_new(partition->cluster_count);
     g_autoptr(Groups) groups = groups_new(partition);

@@ -17,7 +17,7 @@ struct ClusterRun {
 static char *digest_settings(const Settings *settings)
 {
     const ClusterOptions *options = &settings->cluster;
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new(nullptr);
     char epsilon[G_ASCII_DTOSTR_BUF_SIZE], beta[G_ASCII_DTOSTR_BUF_SIZE];
     g_string_printf(text, "%s %s %s %" G_GINT64_FORMAT " %" G_GINT64_FORMAT " %s",
                     cluster_method_names[options->method], cluster_period_names[options->period],
@@ -81,10 +81,10 @@ static bool find_clusters(Findings *findings, Store *reader, History *history, G
     Run *summary = &findings->summary;
     summary->settings = digest_settings(settings);
     summary->started_at = request->now;
-    summary->load_seconds = g_timer_elapsed(timer, NULL);
+    summary->load_seconds = g_timer_elapsed(timer, nullptr);
 
     g_autoptr(Clustering) clustering = cluster_history(history, &settings->cluster, request->stop);
-    summary->cluster_seconds = g_timer_elapsed(timer, NULL) - summary->load_seconds;
+    summary->cluster_seconds = g_timer_elapsed(timer, nullptr) - summary->load_seconds;
 
     summarise(summary, history, clustering);
     findings->records =
@@ -92,15 +92,15 @@ static bool find_clusters(Findings *findings, Store *reader, History *history, G
     findings->days = drift_days_new(history->days, clustering->baseline, history->day_count);
     findings->options = &settings->history;
     findings->paths = g_steal_pointer(&history->paths);
-    summary->total_seconds = g_timer_elapsed(timer, NULL);
-    return findings->records != NULL;
+    summary->total_seconds = g_timer_elapsed(timer, nullptr);
+    return findings->records != nullptr;
 }
 
 static bool make_unless_current(Store *reader, const Settings *settings, const JobRequest *request,
                                 const GArray *screened, ClusterRun **made, GError **error)
 {
     HistoryState state;
-    g_auto(Run) latest = {0};
+    g_auto(Run) latest = {};
     if (!store_history_state(reader, &state, error) ||
         !store_load_run(reader, RUN_LATEST, &latest, error))
         return false;
@@ -129,7 +129,7 @@ static bool make_unless_current(Store *reader, const Settings *settings, const J
 bool cluster_run_make(Store *reader, const Settings *settings, const JobRequest *request,
                       const GArray *screened, ClusterRun **run, GError **error)
 {
-    *run = NULL;
+    *run = nullptr;
     if (!store_begin_snapshot(reader, error))
         return false;
     bool made = make_unless_current(reader, settings, request, screened, run, error);

@@ -6,9 +6,9 @@
 /* The run for the newest finished day, and the earlier days that are to be replayed for it. */
 typedef struct ClusterRun ClusterRun;
 
-/* Works through `reader`, in a snapshot of its own. It succeeds with *run NULL when the stored runs
- * are current and the request does not force another. The run of a request that was stopped must
- * not be saved. The ScreenedDays in `screened` must outlive the run. */
+/* Works through `reader`, in a snapshot of its own. It succeeds with *run nullptr when the stored
+ * runs are current and the request does not force another. The run of a request that was stopped
+ * must not be saved. The ScreenedDays in `screened` must outlive the run. */
 bool cluster_run_make(Store *reader, const Settings *settings, const JobRequest *request,
                       const GArray *screened, ClusterRun **run, GError **error);
 void cluster_run_free(ClusterRun *run);

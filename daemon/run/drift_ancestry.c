@@ -46,12 +46,12 @@ static GArray *load_ancestors(Store *store, const Ancestry *ancestry, const Path
     g_array_set_clear_func(ancestors, ancestor_clear);
     for (guint i = 0; i < ancestry->tracks->len; i++) {
         const Track *track = &g_array_index(ancestry->tracks, Track, i);
-        g_auto(Run) seen = {0};
+        g_auto(Run) seen = {};
         if (!store_load_run_as_of(store, ancestry->run.settings, track->last_seen, &seen, error))
-            return NULL;
+            return nullptr;
         g_autoptr(GArray) members = store_load_cluster_members(store, seen.id, track->id, error);
         if (!members)
-            return NULL;
+            return nullptr;
         Ancestor ancestor = {places_of(index, members), track->last_seen < ancestry->run.day};
         g_array_append_val(ancestors, ancestor);
     }
@@ -70,9 +70,9 @@ static Lineage *trace(Store *store, const Ancestry *ancestry, const PathSet *pat
     PathIndex index = {paths, by_id};
     g_autoptr(GArray) ancestors = load_ancestors(store, ancestry, &index, error);
     g_autofree bool *was_tracked =
-        ancestors ? store_load_was_tracked(store, ancestry->run.id, paths, error) : NULL;
+        ancestors ? store_load_was_tracked(store, ancestry->run.id, paths, error) : nullptr;
     if (!was_tracked)
-        return NULL;
+        return nullptr;
     g_autofree int32_t *labels = label_paths(&index, records);
     return lineage_trace(&(LineageInput){paths->count, sessions, was_tracked, labels, records->len,
                                          (const Ancestor *)ancestors->data, ancestors->len});
@@ -86,7 +86,7 @@ Ancestry *ancestry_load(Store *store, const char *settings, Day day, const PathS
         ancestry->tracks = store_load_tracks(store, ancestry->run.id, error);
     if (ancestry->tracks)
         ancestry->lineage = trace(store, ancestry, paths, records, error);
-    return ancestry->lineage ? g_steal_pointer(&ancestry) : NULL;
+    return ancestry->lineage ? g_steal_pointer(&ancestry) : nullptr;
 }
 
 void ancestry_free(Ancestry *ancestry)
@@ -101,5 +101,5 @@ void ancestry_free(Ancestry *ancestry)
 
 const Track *ancestry_track(const Ancestry *ancestry, int32_t index)
 {
-    return index == NO_KIN ? NULL : &g_array_index(ancestry->tracks, Track, index);
+    return index == NO_KIN ? nullptr : &g_array_index(ancestry->tracks, Track, index);
 }

@@ -18,5 +18,5 @@ Ancestry *ancestry_load(Store *store, const char *settings, Day day, const PathS
 void ancestry_free(Ancestry *ancestry);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ancestry, ancestry_free)
 
-/* NULL for NO_KIN. */
+/* nullptr for NO_KIN. */
 const Track *ancestry_track(const Ancestry *ancestry, int32_t index);

@@ -7,21 +7,21 @@
 #include "daemon/history/referrers.h"
 #include "store/blocks.h"
 
-#define WEEK 7
+constexpr int WEEK = 7;
 
 /* The store's writer waits meanwhile. A bound on time would make the text depend on the machine. */
-#define MOST_HITS 4000000
+constexpr int MOST_HITS = 4000000;
 
 /* A cause holds over this share of the change, and that is this much more than its share of the
  * sessions before: the commonest browser brings most of any change. */
-#define MOST 0.5
-#define LEAST_EXCESS 0.25
+constexpr double MOST = 0.5;
+constexpr double LEAST_EXCESS = 0.25;
 
 /* With fewer sessions before, their shares mean nothing, and only another site can stand out. */
-#define FEW_SESSIONS 20
+constexpr int FEW_SESSIONS = 20;
 
 /* In standard deviations of a count. */
-#define LEAST_CHANGE 3
+constexpr int LEAST_CHANGE = 3;
 
 /* The cluster's sessions. */
 typedef struct {
@@ -30,7 +30,7 @@ typedef struct {
 
 static Whole sum_whole(const GArray *factors)
 {
-    Whole whole = {0};
+    Whole whole = {};
     for (guint i = 0; i < factors->len; i++) {
         const Factor *factor = &g_array_index(factors, Factor, i);
         if (factor->dimension == DIMENSION_ASSETS) {
@@ -46,7 +46,7 @@ static bool stands_out(const Factor *factor, Whole whole)
     double share = (factor->after - factor->before) / whole.change;
     /* An error that comes takes sessions away, and one that goes gives them back. */
     if (factor->dimension == DIMENSION_STATUS)
-        return g_ascii_strtoll(factor->value, NULL, 10) >= FIRST_ERROR_STATUS && -share > MOST;
+        return g_ascii_strtoll(factor->value, nullptr, 10) >= FIRST_ERROR_STATUS && -share > MOST;
     if (whole.before < FEW_SESSIONS)
         return factor->dimension == DIMENSION_REFERRER && *factor->value != '(' && share > MOST;
     return share > MOST && share - factor->before / whole.before >= LEAST_EXCESS;
@@ -59,7 +59,7 @@ static const Factor *find_cause(const GArray *factors, int direction)
                                       DIMENSION_ENTRY, DIMENSION_AGENT};
     Whole whole = sum_whole(factors);
     if (direction * whole.change <= LEAST_CHANGE * sqrt(2 * whole.before + whole.change))
-        return NULL;
+        return nullptr;
     for (size_t rank = 0; rank < G_N_ELEMENTS(ORDER); rank++) {
         for (guint i = 0; i < factors->len; i++) {
             const Factor *factor = &g_array_index(factors, Factor, i);
@@ -67,7 +67,7 @@ static const Factor *find_cause(const GArray *factors, int direction)
                 return factor;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static char *describe(const Factor *cause)
@@ -117,14 +117,14 @@ bool drift_cause_append(Event *event, Store *store, const HistoryOptions *option
     g_autoptr(GPtrArray) members = g_ptr_array_new();
     g_ptr_array_add(members, record->members);
     g_autoptr(ClusterPaths) paths = cluster_paths_new(members);
-    SessionScan scan = {store_block_source(store, state.rolled_through), options, days, NULL};
+    SessionScan scan = {store_block_source(store, state.rolled_through), options, days, nullptr};
     g_autoptr(GArray) factors =
         explain(&scan, &(ExplainQuestion){.cluster = paths, .first_day = day}, error);
-    const Factor *cause = factors ? find_cause(factors, direction) : NULL;
+    const Factor *cause = factors ? find_cause(factors, direction) : nullptr;
     if (cause) {
         g_autofree char *words = describe(cause), *text = event->text;
         event->text = g_strdup_printf("%s The %s came mostly from %s.", text,
                                       direction > 0 ? "rise" : "fall", words);
     }
-    return factors != NULL;
+    return factors != nullptr;
 }

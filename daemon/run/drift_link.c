@@ -24,8 +24,8 @@ enum {
 };
 
 /* Shares of a cluster's sessions. */
-#define SLIVER_SHARE 0.15
-#define LEAST_RESIZE_SHARE 0.25
+constexpr double SLIVER_SHARE = 0.15;
+constexpr double LEAST_RESIZE_SHARE = 0.25;
 
 typedef struct {
     Findings *findings;
@@ -59,7 +59,7 @@ static const Track *find_track(const GArray *tracks, ClusterId id)
     for (guint i = 0; i < tracks->len; i++)
         if (g_array_index(tracks, Track, i).id == id)
             return &g_array_index(tracks, Track, i);
-    return NULL;
+    return nullptr;
 }
 
 static void tell(Link *link, Event event)
@@ -271,7 +271,7 @@ bool drift_link_and_save(Store *writer, Findings *findings, bool provisional, GE
     run->drift = run->compared_with ? earlier->lineage->drift : NAN;
     g_autoptr(GArray) tracks = tracks_new();
     g_autoptr(GArray) events = events_new();
-    g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(Change));
+    g_autoptr(GArray) changes = g_array_new(false, false, sizeof(Change));
     Link link = {findings, run->day, earlier, replaced, tracks, events, changes};
     follow_clusters(&link, run->compared_with);
     return add_causes(&link, writer, error) &&

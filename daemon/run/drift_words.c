@@ -28,7 +28,7 @@ Event words_for_birth(const ClusterRecord *record, Day day, bool back)
     const GArray *curve = record->curve;
     int64_t on_the_day = g_array_index(curve, DaySupport, curve->len - 1).sessions;
     double before = (double)(cluster->sessions - on_the_day) / MAX(curve->len - 1, 1);
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new(nullptr);
     g_string_printf(text, "As of %s, %s of %s rise and fall together%s", date(day).text,
                     counted(record->members->len, "path").text, cluster->label,
                     back ? " again" : "");

@@ -5,7 +5,7 @@
 #include "daemon/run/screening.h"
 
 typedef struct {
-    ClassifyRun *models; /* NULL when there are no new ones */
+    ClassifyRun *models; /* nullptr when there are no new ones */
     Screening *screening;
     ClusterRun *clusters; /* the same */
 } Results;
@@ -22,7 +22,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Results, results_clear)
 static bool work_out(Results *results, Store *reader, const Settings *settings,
                      const JobRequest *request, GError **error)
 {
-    g_auto(JobWindow) window = {0};
+    g_auto(JobWindow) window = {};
     if (!job_window_load(&window, reader, settings, error) ||
         (request->classify &&
          !classify_run_train(reader, settings, request, &window, &results->models, error)))
@@ -34,7 +34,7 @@ static bool work_out(Results *results, Store *reader, const Settings *settings,
         return false;
 
     JobRequest clustering = *request;
-    clustering.force |= results->screening->basis != NULL;
+    clustering.force |= results->screening->basis != nullptr;
     return !request->cluster ||
            cluster_run_make(reader, settings, &clustering, results->screening->days,
                             &results->clusters, error);
@@ -51,7 +51,7 @@ static bool publish(Store *writer, void *context, GError **error)
 bool job_run(Store *writer, const Settings *settings, const JobRequest *request, GError **error)
 {
     g_autoptr(Store) reader = store_open_reader(store_path(writer), error);
-    g_auto(Results) results = {0};
+    g_auto(Results) results = {};
     if (!reader || !work_out(&results, reader, settings, request, error))
         return false;
     if (!results.screening || is_stopped(request->stop) ||

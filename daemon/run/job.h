@@ -11,9 +11,9 @@ typedef struct {
     bool classify;
     bool force;              /* also when nothing has changed since the last run */
     bool catch_up;           /* replay the recent or missed days that lack their run */
-    const Day *since;        /* may be NULL; otherwise replay every day from this one on */
+    const Day *since;        /* may be nullptr; otherwise replay every day from this one on */
     int64_t now;             /* seconds since 1970 */
-    const atomic_bool *stop; /* may be NULL; once set, the job soon ends and publishes no more */
+    const atomic_bool *stop; /* may be nullptr; once set, the job soon ends and publishes no more */
 } JobRequest;
 
 /* Works on the history as the last roll-up left it, through a reader of its own, so lines and

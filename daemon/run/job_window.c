@@ -15,7 +15,7 @@ static char *describe_basis(const JobWindow *window, const Settings *settings)
     int64_t hits = 0;
     for (guint i = 0; i < window->days->len; i++)
         hits += g_array_index(window->days, DayTotals, i).hits;
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(nullptr);
     g_string_printf(text, "%u %d %u", window->days->len,
                     window->days->len ? window->state.last_day : 0, g_bit_storage(hits));
     job_window_describe_settings(text, settings);
@@ -32,7 +32,7 @@ bool job_window_load(JobWindow *window, Store *reader, const Settings *settings,
                        : g_array_new(false, false, sizeof(DayTotals));
     if (window->days)
         window->basis = describe_basis(window, settings);
-    return window->days != NULL;
+    return window->days != nullptr;
 }
 
 void job_window_clear(JobWindow *window)

@@ -3,16 +3,16 @@
 #include "store/runs.h"
 
 /* Each of these last days gets its drift, so the day before them gets a run too. */
-#define RECENT_DAYS 14
+constexpr int RECENT_DAYS = 14;
 
 /* The recent days, and all that were missed since the run before them, within the window. */
 static GArray *days_to_keep_up(Store *store, const HistoryState *state, const char *digest,
                                GError **error)
 {
     Day first = state->last_day - RECENT_DAYS;
-    g_auto(Run) before = {0};
+    g_auto(Run) before = {};
     if (!store_load_run_as_of(store, digest, first - 1, &before, error))
-        return NULL;
+        return nullptr;
     if (before.id)
         first = MIN(first, MAX(before.day + 1, state->first_day));
     return store_load_observed_days(store, first, state->last_day, error);
@@ -21,8 +21,8 @@ static GArray *days_to_keep_up(Store *store, const HistoryState *state, const ch
 /* Whether the day has a run that was compared with the run that now precedes it. */
 static bool check_linked(Store *store, const char *digest, Day day, bool *linked, GError **error)
 {
-    g_auto(Run) run = {0};
-    g_auto(Run) before = {0};
+    g_auto(Run) run = {};
+    g_auto(Run) before = {};
     if (!store_load_run_as_of(store, digest, day, &run, error) ||
         !store_load_run_as_of(store, digest, day - 1, &before, error))
         return false;
@@ -41,7 +41,7 @@ GArray *replay_plan(Store *store, const HistoryState *state, const char *digest,
     g_autoptr(GArray) days = days_to_keep_up(store, state, digest, error);
     for (bool linked = true; days && days->len > 0 && linked;) {
         if (!check_linked(store, digest, g_array_index(days, DayTotals, 0).day, &linked, error))
-            return NULL;
+            return nullptr;
         if (linked)
             g_array_remove_index(days, 0);
     }

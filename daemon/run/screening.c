@@ -12,7 +12,7 @@
 #include "store/suspects.h"
 
 /* Most sessions behave just like some other, so each worker remembers this many judgements. */
-#define REMEMBERED 65536
+constexpr int REMEMBERED = 65536;
 
 typedef struct {
     uint64_t key;
@@ -44,17 +44,17 @@ static double judge(Worker *worker, const Session *session, const double *values
     return judgement->probability;
 }
 
-/* NULL before the first. */
+/* nullptr before the first. */
 static ScreenedDay *current_day(const Worker *worker)
 {
     return worker->days->len ? &g_array_index(worker->days, ScreenedDay, worker->days->len - 1)
-                             : NULL;
+                             : nullptr;
 }
 
 static void finish_day(Worker *worker)
 {
     if (current_day(worker))
-        current_day(worker)->automated = group_builder_finish(worker->automated, &(DayTotals){0});
+        current_day(worker)->automated = group_builder_finish(worker->automated, &(DayTotals){});
 }
 
 static void judge_session(const Session *session, void *context)
@@ -127,7 +127,7 @@ static bool screen_window(Screening *screening, Store *reader, const Settings *s
         blueprint && blueprint->beats_chance
             ? jury_new(blueprint->model, blueprint->roc_area, blueprint->data, blueprint->parts,
                        &blueprint->options, BLUEPRINT_SEED, request->stop)
-            : NULL;
+            : nullptr;
     SessionScan scan = {store_block_source(reader, window->state.rolled_through),
                         &settings->history, window->days, request->stop};
     g_autoptr(Suspects) suspects = suspects_new();
@@ -144,17 +144,17 @@ Screening *screening_make(Store *reader, const Settings *settings, const JobRequ
     g_autoptr(Screening) screening = g_new0(Screening, 1);
     bool current = false;
     if (!models && !store_has_screening(reader, window->basis, &current, error))
-        return NULL;
-    g_autoptr(Blueprint) blueprint = NULL;
+        return nullptr;
+    g_autoptr(Blueprint) blueprint = nullptr;
     if (!current && !classify_run_blueprint(reader, models, target_find("bot"), &blueprint, error))
-        return NULL;
+        return nullptr;
     if (!models && !blueprint) {
         screening->days = store_load_screened_days(reader, error);
-        return screening->days ? g_steal_pointer(&screening) : NULL;
+        return screening->days ? g_steal_pointer(&screening) : nullptr;
     }
     screening->days = screened_days_new();
     if (!screen_window(screening, reader, settings, request, window, blueprint, error))
-        return NULL;
+        return nullptr;
     return g_steal_pointer(&screening);
 }
 

@@ -8,11 +8,11 @@
 
 typedef struct {
     GArray *days; /* ScreenedDay; empty without a model that is better than chance */
-    char *basis;  /* this and the next are NULL when what is stored is current */
+    char *basis;  /* this and the next are nullptr when what is stored is current */
     json_t *suspects;
 } Screening;
 
-/* Uses the model in `models`. When that is NULL it uses the stored model, and only if the stored
+/* Uses the model in `models`. When that is nullptr it uses the stored model, and only if the stored
  * screening is out of date. The screening of a request that was stopped must not be saved. */
 Screening *screening_make(Store *reader, const Settings *settings, const JobRequest *request,
                           const JobWindow *window, const ClassifyRun *models, GError **error);

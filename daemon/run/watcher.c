@@ -6,13 +6,13 @@
 #include "store/blocks.h"
 #include "store/history.h"
 
-#define LONGEST_CATCH_UP (LOOK_BACK_DAYS * SLOTS_PER_DAY)
-#define SENDERS_GRACE 2 /* slots after a start, in which senders deliver their backlog */
+constexpr int LONGEST_CATCH_UP = LOOK_BACK_DAYS * SLOTS_PER_DAY;
+constexpr int SENDERS_GRACE = 2; /* slots after a start, in which senders deliver their backlog */
 
 struct Watcher {
     Store *writer;
     const Settings *settings;
-    const atomic_bool *stop; /* may be NULL */
+    const atomic_bool *stop; /* may be nullptr */
     Slot started;            /* the moment of its first check; 0 before that */
 
     Activity *activity; /* holds these days, as of this block */
@@ -52,7 +52,7 @@ static const char *source_of(const GArray *streams, int64_t id)
     for (guint i = 0; i < streams->len; i++)
         if (g_array_index(streams, LiveStream, i).id == id)
             return g_array_index(streams, LiveStream, i).source;
-    return NULL;
+    return nullptr;
 }
 
 static bool add_day(Watcher *watcher, SessionReader *reader, Day day, const GArray *streams,
@@ -161,7 +161,7 @@ bool watcher_check(Watcher *watcher, int64_t now, GError **error)
         return true;
 
     g_autoptr(GArray) streams = store_load_live_streams(writer, error);
-    g_autoptr(GArray) alerts = streams ? store_load_last_alerts(writer, now, error) : NULL;
+    g_autoptr(GArray) alerts = streams ? store_load_last_alerts(writer, now, error) : nullptr;
     if (!alerts || !load(watcher, first, last, streams, error))
         return false;
     if (is_stopping(watcher))
@@ -215,13 +215,13 @@ GArray *watcher_replay(Store *writer, const Settings *settings, Day since, int64
     const Calendar *calendar = settings->history.calendar;
     g_autoptr(GArray) days = store_load_days(writer, since, calendar_day_of(calendar, now), error);
     if (!days || days->len == 0)
-        return days ? alerts_new() : NULL;
+        return days ? alerts_new() : nullptr;
     int64_t start = calendar_day_start(calendar, g_array_index(days, DayTotals, 0).day);
     int64_t end =
         calendar_day_start(calendar, g_array_index(days, DayTotals, days->len - 1).day + 1);
-    g_autoptr(Watcher) watcher = watcher_new(writer, settings, NULL);
+    g_autoptr(Watcher) watcher = watcher_new(writer, settings, nullptr);
     g_autoptr(GArray) alerts = store_load_last_alerts(writer, start - 1, error);
     if (!alerts || !replay_moments(watcher, slot_of(start), slot_of(MIN(end, now)), alerts, error))
-        return NULL;
+        return nullptr;
     return g_steal_pointer(&alerts);
 }

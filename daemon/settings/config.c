@@ -17,7 +17,7 @@
 
 #define URL_AFTER_SCHEME "(?<=://)[^\\s\"]+"
 
-GHashTable *config_new(void)
+GHashTable *config_new()
 {
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 }
@@ -53,13 +53,13 @@ static bool put(GHashTable *asked, const char *name, const char *value, bool rep
 
 static bool read_section(GHashTable *asked, GKeyFile *file, const char *section, GError **error)
 {
-    g_auto(GStrv) keys = g_key_file_get_keys(file, section, NULL, NULL);
+    g_auto(GStrv) keys = g_key_file_get_keys(file, section, nullptr, nullptr);
     g_autofree char *prefix = g_strstrip(g_strdup(section));
     if (!*keys)
         return settings_check_empty(prefix, error);
     for (char **key = keys; *key; key++) {
-        g_autofree char *name = g_strconcat(prefix, ".", *key, NULL);
-        g_autofree char *value = g_key_file_get_value(file, section, *key, NULL);
+        g_autofree char *name = g_strconcat(prefix, ".", *key, nullptr);
+        g_autofree char *value = g_key_file_get_value(file, section, *key, nullptr);
         if (!put(asked, name, value, false, error))
             return false;
     }
@@ -69,7 +69,7 @@ static bool read_section(GHashTable *asked, GKeyFile *file, const char *section,
 static char *remove_matches(const char *pattern, const char *text, GError **error)
 {
     g_autoptr(GRegex) regex =
-        g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_NEWLINE_LF, 0, NULL);
+        g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_NEWLINE_LF, 0, nullptr);
     return g_regex_replace_literal(regex, text, -1, 0, "", 0, error);
 }
 
@@ -83,17 +83,17 @@ static bool read_ini(GHashTable *asked, const char *content, size_t size, GError
     g_string_replace(plain, "\r", "\n", 0);
     g_string_replace(plain, "\u00a0", " ", 0); /* as pasted from a web page */
     g_autofree char *bare = remove_matches(NOT_FOR_GKEYFILE, plain->str, error);
-    g_autofree char *text = bare ? remove_matches(CONTINUATION, bare, error) : NULL;
+    g_autofree char *text = bare ? remove_matches(CONTINUATION, bare, error) : nullptr;
     g_autoptr(GKeyFile) file = g_key_file_new();
     if (!text)
         return false;
-    g_autoptr(GError) cause = NULL;
+    g_autoptr(GError) cause = nullptr;
     if (!g_key_file_load_from_data(file, text, strlen(text), G_KEY_FILE_NONE, &cause)) {
         g_set_error(error, SETTINGS_ERROR, 0, "%s; write [section] and then lines of key = value",
                     cause->message);
         return false;
     }
-    g_auto(GStrv) sections = g_key_file_get_groups(file, NULL);
+    g_auto(GStrv) sections = g_key_file_get_groups(file, nullptr);
     for (char **section = sections; *section; section++)
         if (!read_section(asked, file, *section, error))
             return false;
@@ -105,14 +105,14 @@ static bool hide_urls(GError **error)
 {
     if (error) {
         g_autofree char *message = (*error)->message;
-        (*error)->message = remove_matches(URL_AFTER_SCHEME, message, NULL);
+        (*error)->message = remove_matches(URL_AFTER_SCHEME, message, nullptr);
     }
     return false;
 }
 
 bool config_read_file(GHashTable *asked, const char *path, GError **error)
 {
-    g_autofree char *content = NULL;
+    g_autofree char *content = nullptr;
     size_t size;
     if (access(path, R_OK) != 0) {
         g_set_error(error, SETTINGS_ERROR, 0, "%s cannot be opened: %s", path,

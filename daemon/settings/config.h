@@ -3,9 +3,8 @@
 #pragma once
 
 #include <glib.h>
-#include <stdbool.h>
 
-GHashTable *config_new(void);
+GHashTable *config_new();
 
 bool config_read_file(GHashTable *asked, const char *path, GError **error);
 

@@ -19,20 +19,20 @@ static char *file_of(const Shelf *shelf, const char *instance)
 {
     const char *root = g_getenv("CLEOPATRA_ROOT");
     g_autofree char *path =
-        g_strconcat(root ? root : "", shelf->folder, "/", instance, shelf->suffix, NULL);
-    return g_canonicalize_filename(path, NULL);
+        g_strconcat(root ? root : "", shelf->folder, "/", instance, shelf->suffix, nullptr);
+    return g_canonicalize_filename(path, nullptr);
 }
 
-/* The instance whose file `path` is, or NULL. */
+/* The instance whose file `path` is, or nullptr. */
 static char *instance_of(const Shelf *shelf, const char *path)
 {
-    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    g_autofree char *absolute = g_canonicalize_filename(path, nullptr);
     g_autofree char *name = g_path_get_basename(absolute);
     if (!g_str_has_suffix(name, shelf->suffix))
-        return NULL;
+        return nullptr;
     name[strlen(name) - strlen(shelf->suffix)] = '\0';
     g_autofree char *expected = file_of(shelf, name);
-    return g_str_equal(expected, absolute) ? g_steal_pointer(&name) : NULL;
+    return g_str_equal(expected, absolute) ? g_steal_pointer(&name) : nullptr;
 }
 
 /* A database that the service has yet to create counts for those who can create it. */
@@ -49,12 +49,12 @@ static Place judge_database(const char *path)
 /* A config of the user's own must not reshape a service's history, so it rules that one out. */
 static Place choose_database(char **database, const char *config)
 {
-    g_autofree char *instance = NULL;
+    g_autofree char *instance = nullptr;
     if (config)
         instance = instance_of(&CONFIGS, config);
     else if (!g_file_test(DEFAULT_DATABASE, G_FILE_TEST_EXISTS))
         instance = g_strdup(PLAIN_SERVICE);
-    g_autofree char *path = instance ? file_of(&DATABASES, instance) : NULL;
+    g_autofree char *path = instance ? file_of(&DATABASES, instance) : nullptr;
     Place place = path ? judge_database(path) : PLACE_OWN;
     *database = g_strdup(place == PLACE_SERVICE ? path : DEFAULT_DATABASE);
     return place;
@@ -63,8 +63,8 @@ static Place choose_database(char **database, const char *config)
 static char *config_of(const char *database)
 {
     g_autofree char *instance = instance_of(&DATABASES, database);
-    g_autofree char *path = instance ? file_of(&CONFIGS, instance) : NULL;
-    return path && g_file_test(path, G_FILE_TEST_EXISTS) ? g_steal_pointer(&path) : NULL;
+    g_autofree char *path = instance ? file_of(&CONFIGS, instance) : nullptr;
+    return path && g_file_test(path, G_FILE_TEST_EXISTS) ? g_steal_pointer(&path) : nullptr;
 }
 
 Place places_complete(char **database, char **config)

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <glib.h>
-#include <stdbool.h>
 
 #define DEFAULT_DATABASE "cleopatra.db"
 
@@ -12,5 +11,5 @@ typedef enum {
     PLACE_SERVICE_DENIED, /* it would be, but this user may not read it */
 } Place;
 
-/* Fills in what is NULL: always `*database`, and `*config` when the database is a service's. */
+/* Fills in what is nullptr: always `*database`, and `*config` when the database is a service's. */
 Place places_complete(char **database, char **config);

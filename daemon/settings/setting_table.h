@@ -7,7 +7,7 @@ typedef struct {
     const char *key;
     const SettingType *type;
     size_t offset;        /* of its field in Settings, or in its section's struct */
-    const char *fallback; /* NULL leaves the field at 0, for the module to choose */
+    const char *fallback; /* nullptr leaves the field at 0, for the module to choose */
     const SettingLimits *limits;
 } Setting;
 

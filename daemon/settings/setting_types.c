@@ -19,7 +19,7 @@ G_GNUC_PRINTF(2, 3) static bool refuse(GError **error, const char *format, ...)
 static bool read_integer(const char *text, const SettingLimits *limits, void *field, GError **error)
 {
     return g_ascii_string_to_signed(text, 10, (gint64)limits->least, (gint64)limits->most, field,
-                                    NULL) ||
+                                    nullptr) ||
            refuse(error, "\"%s\" is not a whole number from %.0f to %.0f", text, limits->least,
                   limits->most);
 }
@@ -32,7 +32,7 @@ static bool read_real(const char *text, const SettingLimits *limits, void *field
            refuse(error, "\"%s\" is not a number from %g to %g", text, limits->least, limits->most);
 }
 
-static bool read_share(const char *text, const SettingLimits *limits G_GNUC_UNUSED, void *field,
+static bool read_share(const char *text, [[maybe_unused]] const SettingLimits *limits, void *field,
                        GError **error)
 {
     char *end;
@@ -94,7 +94,7 @@ static bool read_days(const char *text, const SettingLimits *limits, void *field
         return true;
     g_auto(GStrv) number =
         g_regex_split_simple(" *d(?:ays?)?$", text, G_REGEX_CASELESS | G_REGEX_RAW, 0);
-    return (number[0] && read_integer(number[0], limits, field, NULL)) ||
+    return (number[0] && read_integer(number[0], limits, field, nullptr)) ||
            refuse(error, "\"%s\" is neither a number of days, such as 90, nor forever", text);
 }
 
@@ -110,8 +110,8 @@ static bool read_choice(const char *text, const SettingLimits *limits, void *fie
     return refuse(error, "\"%s\" is not one of %s", text, choices);
 }
 
-static bool read_text(const char *text, const SettingLimits *limits G_GNUC_UNUSED, void *field,
-                      GError **error G_GNUC_UNUSED)
+static bool read_text(const char *text, [[maybe_unused]] const SettingLimits *limits, void *field,
+                      [[maybe_unused]] GError **error)
 {
     *(char **)field = g_strdup(text);
     return true;
@@ -122,7 +122,7 @@ static bool read_format(const char *text, const SettingLimits *limits, void *fie
     return format_check(text, error) && read_text(text, limits, field, error);
 }
 
-static bool read_zone(const char *text, const SettingLimits *limits G_GNUC_UNUSED, void *field,
+static bool read_zone(const char *text, [[maybe_unused]] const SettingLimits *limits, void *field,
                       GError **error)
 {
     *(Calendar **)field = calendar_new(g_ascii_strcasecmp(text, "UTC") == 0 ? "UTC" : text);
@@ -155,15 +155,15 @@ static char **split(const char *separator, const char *text)
 /* Makes a separator of what follows it, except inside double quotes. */
 #define OUTSIDE_QUOTES "\"[^\"]*\"(*SKIP)(*FAIL)|"
 
-static bool read_words(const char *text, const SettingLimits *limits G_GNUC_UNUSED, void *field,
-                       GError **error G_GNUC_UNUSED)
+static bool read_words(const char *text, [[maybe_unused]] const SettingLimits *limits, void *field,
+                       [[maybe_unused]] GError **error)
 {
     *(char ***)field = split(BETWEEN_WORDS, text);
     return true;
 }
 
-static bool read_files(const char *text, const SettingLimits *limits G_GNUC_UNUSED, void *field,
-                       GError **error G_GNUC_UNUSED)
+static bool read_files(const char *text, [[maybe_unused]] const SettingLimits *limits, void *field,
+                       [[maybe_unused]] GError **error)
 {
     *(char ***)field = split(OUTSIDE_QUOTES "[,;]|\\s(?=/)", text);
     return true;
@@ -171,8 +171,8 @@ static bool read_files(const char *text, const SettingLimits *limits G_GNUC_UNUS
 
 #define BETWEEN_PHRASES OUTSIDE_QUOTES "\\([^()]*\\)(*SKIP)(*FAIL)|,"
 
-static bool read_phrases(const char *text, const SettingLimits *limits G_GNUC_UNUSED, void *field,
-                         GError **error G_GNUC_UNUSED)
+static bool read_phrases(const char *text, [[maybe_unused]] const SettingLimits *limits,
+                         void *field, [[maybe_unused]] GError **error)
 {
     *(char ***)field = split(BETWEEN_PHRASES, text);
     return true;
@@ -203,7 +203,7 @@ char *setting_spell_phrase(const char *text)
 {
     GString *phrase = longest_typable(text);
     /* An open bracket must not take in the phrase that follows it in a list. */
-    g_autofree char *listed = g_strconcat(phrase->str, ",)", NULL);
+    g_autofree char *listed = g_strconcat(phrase->str, ",)", nullptr);
     g_auto(GStrv) items = split(BETWEEN_PHRASES, listed);
     if (strchr(phrase->str, '"') || phrase->str[0] == '\'' ||
         g_strcmp0(items[0], phrase->str) != 0) {
@@ -230,28 +230,28 @@ static char *tidy_extension(const char *text)
     return g_strdup(text + strspn(text, "*."));
 }
 
-static bool read_extensions(const char *text, const SettingLimits *limits G_GNUC_UNUSED,
-                            void *field, GError **error G_GNUC_UNUSED)
+static bool read_extensions(const char *text, [[maybe_unused]] const SettingLimits *limits,
+                            void *field, [[maybe_unused]] GError **error)
 {
     *(char ***)field = split_and_tidy(BETWEEN_WORDS, text, tidy_extension);
     return true;
 }
 
-static bool read_globs(const char *text, const SettingLimits *limits G_GNUC_UNUSED, void *field,
-                       GError **error G_GNUC_UNUSED)
+static bool read_globs(const char *text, [[maybe_unused]] const SettingLimits *limits, void *field,
+                       [[maybe_unused]] GError **error)
 {
     *(char ***)field = split_and_tidy(BETWEEN_WORDS, text, page_from_user);
     return true;
 }
 
-static bool read_alternatives(const char *text, const SettingLimits *limits G_GNUC_UNUSED,
+static bool read_alternatives(const char *text, [[maybe_unused]] const SettingLimits *limits,
                               void *field, GError **error)
 {
     g_auto(GStrv) globs = split_and_tidy(BETWEEN_WORDS, text, page_from_user);
     *(char **)field = g_strjoinv(" ", globs);
     if (!*globs)
         g_set_error(error, SETTINGS_ERROR, 0, "it needs a page or a glob such as /docs/*");
-    return *globs != NULL;
+    return *globs != nullptr;
 }
 
 /* With no method, GET is meant. */
@@ -261,20 +261,20 @@ static char *tidy_request(const char *text)
     const char *rest = text[length] ? text + length + strspn(text + length, " \t") : text;
     g_autofree char *method = text[length] ? g_ascii_strup(text, (gssize)length) : g_strdup("GET");
     g_autofree char *glob = page_from_user(rest);
-    return g_strconcat(method, " ", glob, NULL);
+    return g_strconcat(method, " ", glob, nullptr);
 }
 
-static bool read_requests(const char *text, const SettingLimits *limits G_GNUC_UNUSED, void *field,
-                          GError **error G_GNUC_UNUSED)
+static bool read_requests(const char *text, [[maybe_unused]] const SettingLimits *limits,
+                          void *field, [[maybe_unused]] GError **error)
 {
     *(char ***)field = split_and_tidy("[,;]", text, tidy_request);
     return true;
 }
 
-static bool read_networks(const char *text, const SettingLimits *limits G_GNUC_UNUSED, void *field,
-                          GError **error)
+static bool read_networks(const char *text, [[maybe_unused]] const SettingLimits *limits,
+                          void *field, GError **error)
 {
-    GArray *ranges = *(GArray **)field = g_array_new(FALSE, FALSE, sizeof(AddressRange));
+    GArray *ranges = *(GArray **)field = g_array_new(false, false, sizeof(AddressRange));
     g_auto(GStrv) items = split(BETWEEN_WORDS, g_ascii_strcasecmp(text, "none") == 0 ? "" : text);
     for (char **item = items; *item; item++) {
         AddressRange range;
@@ -285,8 +285,8 @@ static bool read_networks(const char *text, const SettingLimits *limits G_GNUC_U
     return true;
 }
 
-static bool read_rewrites(const char *text, const SettingLimits *limits G_GNUC_UNUSED, void *field,
-                          GError **error)
+static bool read_rewrites(const char *text, [[maybe_unused]] const SettingLimits *limits,
+                          void *field, GError **error)
 {
     GPtrArray *rewrites = *(GPtrArray **)field =
         g_ptr_array_new_with_free_func((GDestroyNotify)page_rewrite_free);
@@ -300,12 +300,12 @@ static bool read_rewrites(const char *text, const SettingLimits *limits G_GNUC_U
     return true;
 }
 
-const SettingType setting_integer = {read_integer, NULL};
-const SettingType setting_real = {read_real, NULL};
-const SettingType setting_share = {read_share, NULL};
-const SettingType setting_duration = {read_duration, NULL};
-const SettingType setting_days = {read_days, NULL};
-const SettingType setting_choice = {read_choice, NULL};
+const SettingType setting_integer = {read_integer, nullptr};
+const SettingType setting_real = {read_real, nullptr};
+const SettingType setting_share = {read_share, nullptr};
+const SettingType setting_duration = {read_duration, nullptr};
+const SettingType setting_days = {read_days, nullptr};
+const SettingType setting_choice = {read_choice, nullptr};
 const SettingType setting_text = {read_text, g_free};
 const SettingType setting_format = {read_format, g_free};
 const SettingType setting_zone = {read_zone, (GDestroyNotify)calendar_free};

@@ -2,20 +2,19 @@
 #pragma once
 
 #include <glib.h>
-#include <stdbool.h>
 
 #define SETTINGS_ERROR (settings_error_quark())
-GQuark settings_error_quark(void);
+GQuark settings_error_quark();
 
 typedef struct {
     double least, most;         /* for numbers and durations */
-    const char *const *choices; /* ended by NULL */
+    const char *const *choices; /* ended by nullptr */
 } SettingLimits;
 
 typedef struct {
     /* Sets `*field`. An error says what is wrong with the text, without naming the key. */
     bool (*read)(const char *text, const SettingLimits *limits, void *field, GError **error);
-    GDestroyNotify free; /* of the pointer in the field; NULL when it holds a number */
+    GDestroyNotify free; /* of the pointer in the field; nullptr when it holds a number */
 } SettingType;
 
 extern const SettingType setting_integer;  /* int64_t */

@@ -42,14 +42,14 @@ static bool read_field(void *fields, const Setting *setting, const char *key, co
     return false;
 }
 
-/* The kind of section of a key such as "site NAME.paths", or NULL. */
+/* The kind of section of a key such as "site NAME.paths", or nullptr. */
 static const NamedSection *named_section_of(const char *key)
 {
     size_t length = strcspn(key, " .");
     for (const NamedSection *section = NAMED_SECTIONS; section->word; section++)
         if (strlen(section->word) == length && g_ascii_strncasecmp(key, section->word, length) == 0)
             return section;
-    return NULL;
+    return nullptr;
 }
 
 char *settings_spell_key(const char *text)
@@ -68,7 +68,7 @@ char *settings_spell_key(const char *text)
 /* Names the keys of the same section, or else the sections. */
 static bool refuse_key(const char *key, const Setting *table, size_t prefix_length, GError **error)
 {
-    g_autoptr(GString) names = g_string_new(NULL);
+    g_autoptr(GString) names = g_string_new(nullptr);
     for (const Setting *setting = table; setting->key; setting++)
         if (strncmp(setting->key, key, prefix_length) == 0)
             g_string_append_printf(names, ", %s", setting->key + prefix_length);
@@ -88,7 +88,7 @@ static bool refuse_key(const char *key, const Setting *table, size_t prefix_leng
 bool settings_check(const char *key, const char *text, GError **error)
 {
     const NamedSection *section =
-        strchr(key, ' ') && strchr(key, '.') ? named_section_of(key) : NULL;
+        strchr(key, ' ') && strchr(key, '.') ? named_section_of(key) : nullptr;
     const Setting *table = section ? section->settings : SETTINGS;
     const char *own = section ? strrchr(key, '.') + 1 : key;
     for (const Setting *setting = table; setting->key; setting++) {
@@ -115,7 +115,7 @@ bool settings_check_empty(const char *title, GError **error)
 static char *choose_text(const Setting *setting, const char *key, GHashTable *asked,
                          GHashTable *stored)
 {
-    const char *text = asked ? g_hash_table_lookup(asked, key) : NULL;
+    const char *text = asked ? g_hash_table_lookup(asked, key) : nullptr;
     if (!text && stored)
         text = g_hash_table_lookup(stored, key);
     if (!text)
@@ -128,7 +128,7 @@ static bool resolve_fields(Settings *settings, void *fields, const Setting *tabl
                            GError **error)
 {
     for (const Setting *setting = table; setting->key; setting++) {
-        char *key = g_strconcat(prefix, setting->key, NULL);
+        char *key = g_strconcat(prefix, setting->key, nullptr);
         char *text = choose_text(setting, key, asked, stored);
         g_hash_table_replace(settings->values, key, text);
         if (!read_field(fields, setting, key, text, error))
@@ -143,7 +143,7 @@ static bool resolve_named(Settings *settings, const NamedSection *section, GHash
 {
     GPtrArray *all = *(GPtrArray **)field_at(settings, section->offset) = g_ptr_array_new();
     g_autoptr(GList) keys =
-        asked ? g_list_sort(g_hash_table_get_keys(asked), (GCompareFunc)strcmp) : NULL;
+        asked ? g_list_sort(g_hash_table_get_keys(asked), (GCompareFunc)strcmp) : nullptr;
     for (const GList *item = keys; item; item = item->next) {
         const char *key = item->data;
         if (named_section_of(key) != section || g_hash_table_contains(settings->values, key))
@@ -153,7 +153,7 @@ static bool resolve_named(Settings *settings, const NamedSection *section, GHash
         g_ptr_array_add(all, fields);
         *fields = g_strndup(name, (size_t)(dot - name));
         g_autofree char *prefix = g_strndup(key, (size_t)(dot + 1 - key));
-        if (!resolve_fields(settings, fields, section->settings, prefix, asked, NULL, error))
+        if (!resolve_fields(settings, fields, section->settings, prefix, asked, nullptr, error))
             return false;
     }
     return true;
@@ -162,13 +162,13 @@ static bool resolve_named(Settings *settings, const NamedSection *section, GHash
 static char *fingerprint_of(const Settings *settings, const ParseOptions *options)
 {
     static const char *const keys[] = {"log.timezone", "log.trusted_proxies", "log.keep_query"};
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new(nullptr);
     g_string_printf(text, "log.format=%s\nsite=%s", options->format,
                     options->host ? options->host : "");
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
         g_string_append_printf(text, "\n%s=%s", keys[i],
                                (char *)g_hash_table_lookup(settings->values, keys[i]));
-    return g_string_free(text, FALSE);
+    return g_string_free(text, false);
 }
 
 /* Fills in what follows from other settings. */
@@ -193,10 +193,10 @@ Settings *settings_resolve(GHashTable *asked, GHashTable *stored, GError **error
     g_autoptr(Settings) settings = g_new0(Settings, 1);
     settings->values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     if (!resolve_fields(settings, settings, SETTINGS, "", asked, stored, error))
-        return NULL;
+        return nullptr;
     for (const NamedSection *section = NAMED_SECTIONS; section->word; section++)
         if (!resolve_named(settings, section, asked, error))
-            return NULL;
+            return nullptr;
     derive(settings);
     return g_steal_pointer(&settings);
 }
@@ -228,7 +228,7 @@ void settings_free(Settings *settings)
 
 GHashTable *settings_to_remember(const Settings *settings)
 {
-    GHashTable *remembered = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    GHashTable *remembered = g_hash_table_new_full(g_str_hash, g_str_equal, nullptr, g_free);
     for (const Setting *setting = SETTINGS; setting->key; setting++)
         if (is_remembered(setting))
             g_hash_table_insert(remembered, (char *)setting->key,
@@ -242,7 +242,7 @@ const char *settings_first_change(const Settings *settings, GHashTable *stored)
         if (is_remembered(setting) && g_strcmp0(g_hash_table_lookup(settings->values, setting->key),
                                                 g_hash_table_lookup(stored, setting->key)) != 0)
             return setting->key;
-    return NULL;
+    return nullptr;
 }
 
 const ParseOptions *settings_parse_options(const Settings *settings, const char *path)

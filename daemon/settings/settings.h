@@ -14,7 +14,7 @@
 typedef struct {
     char *name;
     char **paths; /* files and globs */
-    char *format; /* NULL for log.format */
+    char *format; /* nullptr for log.format */
     ParseOptions parse;
 } Site;
 
@@ -43,7 +43,8 @@ bool settings_check(const char *key, const char *text, GError **error);
 /* Refuses a named section, such as "watch shop", that has no keys: it would do nothing. */
 bool settings_check_empty(const char *title, GError **error);
 
-/* Resolves each key from `asked`, else from `stored`, else to its default. Either may be NULL. */
+/* Resolves each key from `asked`, else from `stored`, else to its default. Either may be nullptr.
+ */
 Settings *settings_resolve(GHashTable *asked, GHashTable *stored, GError **error);
 void settings_free(Settings *settings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, settings_free)
@@ -51,7 +52,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, settings_free)
 /* The keys that a database remembers, with their values. The caller unrefs the table. */
 GHashTable *settings_to_remember(const Settings *settings);
 
-/* The first of those keys that has another value in `stored`, or none there; else NULL. */
+/* The first of those keys that has another value in `stored`, or none there; else nullptr. */
 const char *settings_first_change(const Settings *settings, GHashTable *stored);
 
 /* How a file is parsed: as the first site whose paths cover it, else by the log.* keys. */

@@ -2,9 +2,10 @@
 
 #include "daemon/history/pages.h"
 
-#define REMEMBERED_DAYS 7 /* for how long a 404 is a failure of a page that used to be served */
-#define USED_SESSIONS 350 /* that a section served in those days */
-#define VISIT_PAUSE 1800  /* seconds; after it, a source's visitor counts anew */
+constexpr int REMEMBERED_DAYS =
+    7; /* for how long a 404 is a failure of a page that used to be served */
+constexpr int USED_SESSIONS = 350; /* that a section served in those days */
+constexpr int VISIT_PAUSE = 1800;  /* seconds; after it, a source's visitor counts anew */
 
 /* Lets each session count once in a pulse. */
 typedef struct {
@@ -134,7 +135,7 @@ static void add_hit(Activity *activity, const Session *session, const SessionHit
     if (request->kind == REQUEST_ASSET || request->kind == REQUEST_IGNORED)
         return;
     uint32_t number = id_map_find(&activity->page_ids, request->page_id);
-    Page *page = number == ID_MAP_ABSENT ? NULL : &g_array_index(activity->pages, Page, number);
+    Page *page = number == ID_MAP_ABSENT ? nullptr : &g_array_index(activity->pages, Page, number);
     if (!page && request->kind == REQUEST_PAGE && (hit->page_view || hit->status / 100 == 5))
         page = add_page(activity, request);
     if (!page || !(hit->page_view || is_failure(activity, page, session, hit)))
@@ -166,7 +167,7 @@ static void mark_source(Activity *activity, Pulse *own, Slot slot, Measure measu
 
 void activity_add_block(Activity *activity, const Block *block, TimeRange range, const char *source)
 {
-    Pulse *own = source ? activity_pulse(activity, WATCH_SOURCE, source) : NULL;
+    Pulse *own = source ? activity_pulse(activity, WATCH_SOURCE, source) : nullptr;
     g_autofree int64_t *last_seen = g_new0(int64_t, block->visitor_count);
     Slot marked = SLOT_NONE;
     for (uint32_t i = 0; i < block->hit_count; i++) {
@@ -189,7 +190,7 @@ static GPtrArray *all_pulses(const Activity *activity)
     for (size_t scope = 0; scope < WATCH_SCOPE_COUNT; scope++) {
         GHashTableIter iterator;
         g_hash_table_iter_init(&iterator, activity->pulses[scope]);
-        for (void *counter; g_hash_table_iter_next(&iterator, NULL, &counter);)
+        for (void *counter; g_hash_table_iter_next(&iterator, nullptr, &counter);)
             g_ptr_array_add(all, ((Counter *)counter)->pulse);
     }
     return all;

@@ -35,7 +35,7 @@ Pulse *activity_pulse(Activity *activity, WatchScope scope, const char *name);
 /* A SessionVisitor whose context is the Activity. */
 void activity_add_session(const Session *session, void *context);
 
-/* Counts the block's hits within `range`. `source` is NULL for a stream that is not live. */
+/* Counts the block's hits within `range`. `source` is nullptr for a stream that is not live. */
 void activity_add_block(Activity *activity, const Block *block, TimeRange range,
                         const char *source);
 

@@ -5,12 +5,12 @@
 #include "daemon/watch/subjects.h"
 #include "daemon/watch/words.h"
 
-#define HABIT_SLOTS (7 * SLOTS_PER_DAY)
+constexpr int HABIT_SLOTS = 7 * SLOTS_PER_DAY;
 
 /* What the rest of the site must show at least, for trouble to be site-wide. */
-#define FEWEST_ELSEWHERE 5   /* sessions that are missing or failed */
-#define NOISE_ELSEWHERE 2.5  /* standard deviations of missing ones */
-#define ERRORS_ELSEWHERE 0.1 /* the share that failed */
+constexpr int FEWEST_ELSEWHERE = 5;      /* sessions that are missing or failed */
+constexpr double NOISE_ELSEWHERE = 2.5;  /* standard deviations of missing ones */
+constexpr double ERRORS_ELSEWHERE = 0.1; /* the share that failed */
 
 /* The judging of one moment. */
 typedef struct {
@@ -168,7 +168,7 @@ static void tell_trouble(Sitting *sitting, AlertKind kind)
 static void judge_moment(Sitting *sitting)
 {
     for (Subject *subject = sitting->site; subject < sitting->end; subject++) {
-        subject->trouble = (Verdict){0};
+        subject->trouble = (Verdict){};
         if (subject->scope == WATCH_SOURCE)
             judge_source(sitting, subject);
         else

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#define FEWEST_WEEKDAYS 3
-#define FEWEST_WEEKEND_DAYS 2
+constexpr int FEWEST_WEEKDAYS = 3;
+constexpr int FEWEST_WEEKEND_DAYS = 2;
 
 static bool is_weekend(Day day)
 {
@@ -22,7 +22,7 @@ static LikeDays like_days(Slot end, const Calendar *calendar, const Pulse *lines
     int64_t last_second = slot_time(end) - 1;
     Day own = calendar_day_of(calendar, last_second);
     int32_t clock = calendar_clock_time(calendar, last_second);
-    LikeDays like = {0};
+    LikeDays like = {};
     for (Day day = own - 1; day >= own - LOOK_BACK_DAYS && like.count < MOST_LIKE_DAYS; day--) {
         if (is_weekend(day) != is_weekend(own))
             continue;

@@ -4,8 +4,8 @@
 #include "daemon/watch/pulse.h"
 #include "store/calendar.h"
 
-#define LOOK_BACK_DAYS 21
-#define MOST_LIKE_DAYS 10
+constexpr int LOOK_BACK_DAYS = 21;
+constexpr int MOST_LIKE_DAYS = 10;
 
 /* One time by the wall clock, on the earlier days of one kind. */
 typedef struct {

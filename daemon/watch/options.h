@@ -11,5 +11,5 @@ typedef struct {
 } Watch;
 
 /* For the whole site and its sections, and where a Watch does not say. */
-#define WATCH_DEFAULT_DROP 0.5
-#define WATCH_DEFAULT_OVER 3600
+constexpr double WATCH_DEFAULT_DROP = 0.5;
+constexpr int WATCH_DEFAULT_OVER = 3600;

@@ -8,10 +8,10 @@ typedef struct {
 
 struct Pulse {
     GArray *bins;
-    GArray *marks; /* slot * MEASURE_COUNT + measure, as uint32_t; NULL when there are none */
+    GArray *marks; /* slot * MEASURE_COUNT + measure, as uint32_t; nullptr when there are none */
 };
 
-Pulse *pulse_new(void)
+Pulse *pulse_new()
 {
     Pulse *pulse = g_new0(Pulse, 1);
     pulse->bins = g_array_new(false, false, sizeof(Bin));

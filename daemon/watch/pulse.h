@@ -3,17 +3,16 @@
 #pragma once
 
 #include <glib.h>
-#include <stdbool.h>
 #include <stdint.h>
 
-#define SLOT_SECONDS 300
-#define SLOTS_PER_HOUR 12
-#define SLOTS_PER_DAY 288
+constexpr int SLOT_SECONDS = 300;
+constexpr int SLOTS_PER_HOUR = 12;
+constexpr int SLOTS_PER_DAY = 288;
 
 /* Slots since 1970. As a moment, a slot stands for its start. */
 typedef int32_t Slot;
 
-#define SLOT_NONE INT32_MIN
+constexpr int32_t SLOT_NONE = INT32_MIN;
 
 static inline Slot slot_of(int64_t time)
 {
@@ -34,7 +33,7 @@ typedef enum {
 
 typedef struct Pulse Pulse;
 
-Pulse *pulse_new(void);
+Pulse *pulse_new();
 void pulse_free(Pulse *pulse);
 
 /* Marks come in any order, but later than all settled ones, and count once they are settled. */

@@ -5,7 +5,7 @@
 #include "daemon/history/pages.h"
 
 /* Over the days that are looked back on. A quieter section could hardly prove anything. */
-#define BUSY_SESSIONS 500
+constexpr int BUSY_SESSIONS = 500;
 
 static Limits limits_of(const Watch *watch)
 {
@@ -22,7 +22,7 @@ static Subject *find(const GArray *subjects, WatchScope scope, const char *name)
         if (subject->scope == scope && g_str_equal(subject->name, name))
             return subject;
     }
-    return NULL;
+    return nullptr;
 }
 
 static void add(GArray *subjects, Activity *activity, WatchScope scope, const char *name,
@@ -76,7 +76,7 @@ void subject_note(Subject *subject, const Alert *alert)
 GArray *subjects_list(Activity *activity, const GArray *streams, const GArray *past, Slot day_start)
 {
     GArray *subjects = g_array_new(false, false, sizeof(Subject));
-    const Watch *defaults = &(Watch){0};
+    const Watch *defaults = &(Watch){};
     for (guint i = 0; i < activity->watches->len; i++) {
         const Watch *watch = activity->watches->pdata[i];
         if (*watch->pages)

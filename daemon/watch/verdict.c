@@ -3,19 +3,21 @@
 #include <math.h>
 
 /* In standard deviations of counting noise. A site makes some 100,000 tests a month. */
-#define BEYOND_CHANCE 5.0
-#define BEYOND_A_DIP 3.5 /* below half the usual, or the watch's limit if that is higher */
-#define BEYOND_THE_LIMIT 2.0
+constexpr double BEYOND_CHANCE = 5.0;
+constexpr double BEYOND_A_DIP =
+    3.5; /* below half the usual, or the watch's limit if that is higher */
+constexpr double BEYOND_THE_LIMIT = 2.0;
 
-#define ERROR_RISE 0.1        /* of the share of sessions that fail */
-#define LEAST_ERROR_RATE 0.02 /* is assumed, since a few like days cannot show that it is less */
-#define FEWEST_FAILURES 5
-#define SESSIONS_TO_RECOVER 25
+constexpr double ERROR_RISE = 0.1; /* of the share of sessions that fail */
+constexpr double LEAST_ERROR_RATE =
+    0.02; /* is assumed, since a few like days cannot show that it is less */
+constexpr int FEWEST_FAILURES = 5;
+constexpr int SESSIONS_TO_RECOVER = 25;
 
-#define SHORTEST_SILENCE 3 /* slots */
-#define VISITS_IN_SILENCE 20
-#define VISITS_IN_PAUSE 5
-#define LEAST_SOURCE_SHARE 0.1
+constexpr int SHORTEST_SILENCE = 3; /* slots */
+constexpr int VISITS_IN_SILENCE = 20;
+constexpr int VISITS_IN_PAUSE = 5;
+constexpr double LEAST_SOURCE_SHARE = 0.1;
 
 /* How far a Poisson count lies above its mean: the signed root of the deviance. */
 static double deviations(double count, double mean)
@@ -50,7 +52,7 @@ static double failure_limit(double usual_share)
 Verdict verdict_errors(const Moment *moment, const Pulse *pulse, Limits limits)
 {
     if (pulse_sum(pulse, MEASURE_FAILURES, moment->now, limits.over) < FEWEST_FAILURES)
-        return (Verdict){0};
+        return (Verdict){};
     Verdict verdict = figures(moment, pulse, ALERT_ERRORS, limits.over);
     double usual = verdict.usual_failure_share;
     verdict.found = verdict.failures >= failure_limit(usual) * verdict.sessions &&
@@ -73,7 +75,7 @@ Verdict verdict_dropped(const Moment *moment, const Pulse *pulse, Limits limits)
     double kept = fmax(1 - limits.drop, 0.01);
     Reading whole = moment_read(moment, pulse, MEASURE_SESSIONS, limits.over);
     if (whole.seen >= kept * whole.usual)
-        return (Verdict){0};
+        return (Verdict){};
     Verdict verdict = figures(moment, pulse, ALERT_DROPPED, limits.over);
     for (Slot sixths = 6; sixths >= 3 && !verdict.found; sixths--) {
         Slot length = (limits.over * sixths + 5) / 6;
@@ -91,7 +93,7 @@ Verdict verdict_recovered(const Moment *moment, const Pulse *pulse, Limits limit
            pulse_sum(pulse, MEASURE_SESSIONS, moment->now, length) < SESSIONS_TO_RECOVER)
         length++;
     if (length > longest)
-        return (Verdict){0};
+        return (Verdict){};
     Verdict verdict = figures(moment, pulse, ALERT_RECOVERED, length);
     double usual = fmin(verdict.usual_failure_share, 0.25);
     verdict.found = verdict.usual_sessions > 0 &&
@@ -104,7 +106,7 @@ Verdict verdict_silent(const Moment *moment, const Pulse *source, const Pulse *h
 {
     Slot last = pulse_last_before(source, moment->now + 1);
     if (last == SLOT_NONE || moment->now - last - 1 < SHORTEST_SILENCE)
-        return (Verdict){0};
+        return (Verdict){};
     Slot length = moment->now - last - 1;
     Reading reading = moment_read(moment, habit, MEASURE_SESSIONS, MIN(length, SLOTS_PER_DAY));
     return (Verdict){

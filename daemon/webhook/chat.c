@@ -5,7 +5,7 @@
 /* Whether the character at `at` could mean something where it stands in `text`. */
 typedef bool Acts(const char *text, const char *at);
 
-static bool always(const char *text G_GNUC_UNUSED, const char *at G_GNUC_UNUSED)
+static bool always([[maybe_unused]] const char *text, [[maybe_unused]] const char *at)
 {
     return true;
 }
@@ -54,7 +54,7 @@ static const struct {
     {':', "\u2236", joins_words},
 };
 
-/* NULL for a character that can stay. */
+/* nullptr for a character that can stay. */
 static const char *stand_in(const char *text, const char *at)
 {
     gunichar character = g_utf8_get_char(at);
@@ -63,12 +63,12 @@ static const char *stand_in(const char *text, const char *at)
     for (size_t i = 0; i < G_N_ELEMENTS(look_alikes); i++)
         if (*at == look_alikes[i].character && look_alikes[i].acts(text, at))
             return look_alikes[i].harmless;
-    return NULL;
+    return nullptr;
 }
 
 char *chat_defuse(const char *text)
 {
-    GString *out = g_string_new(NULL);
+    GString *out = g_string_new(nullptr);
     for (const char *at = text; *at; at = g_utf8_next_char(at)) {
         const char *other = stand_in(text, at);
         if (other)
@@ -95,7 +95,7 @@ char *chat_message(json_t *row, const char *topic, const char *id)
     defuse_member(message, "text");
     json_object_set_new(message, "topic", json_string(topic));
     json_object_set_new(message, "message_id", json_string(id));
-    GString *body = g_string_new(NULL);
+    GString *body = g_string_new(nullptr);
     row_append_value(body, message, JSON_COMPACT);
     return g_string_free(body, false);
 }

@@ -18,7 +18,7 @@ enum {
 
 struct Courier {
     Store *writer;
-    Store *reader; /* NULL without a webhook */
+    Store *reader; /* nullptr without a webhook */
     const Settings *settings;
     pthread_t thread;
     atomic_bool stop;
@@ -45,7 +45,7 @@ static bool look_for_news(Courier *courier, GError **error)
 {
     int64_t version = store_data_version(courier->reader);
     if (version != courier->seen_version &&
-        !news_queue(courier->reader, courier->writer, courier->settings, time(NULL), error))
+        !news_queue(courier->reader, courier->writer, courier->settings, time(nullptr), error))
         return false;
     courier->seen_version = version;
     return true;
@@ -60,13 +60,13 @@ static void back_off(Courier *courier, int64_t asked)
 static void give_up(Attempt *attempt, const char *reason)
 {
     attempt->result = ATTEMPT_GIVEN_UP;
-    attempt->failure = g_strconcat("a message to alert.webhook was given up: ", reason, NULL);
+    attempt->failure = g_strconcat("a message to alert.webhook was given up: ", reason, nullptr);
     g_warning("%s", attempt->failure);
 }
 
 static Attempt try_next(Courier *courier, const Outbox *outbox)
 {
-    Attempt attempt = {.message = outbox->next_id, .time = time(NULL)};
+    Attempt attempt = {.message = outbox->next_id, .time = time(nullptr)};
     if (attempt.time - outbox->next_added_at > LIFETIME) {
         give_up(&attempt, "it has waited for more than a day");
         return attempt;
@@ -80,11 +80,11 @@ static Attempt try_next(Courier *courier, const Outbox *outbox)
     } else if (outcome.final) {
         give_up(&attempt, outcome.account);
     } else if (courier->stop) {
-        return (Attempt){0};
+        return (Attempt){};
     } else {
         attempt.result = ATTEMPT_FAILED;
         attempt.failure =
-            g_strconcat("alert.webhook fails and will be tried again: ", outcome.account, NULL);
+            g_strconcat("alert.webhook fails and will be tried again: ", outcome.account, nullptr);
         warn_once(courier, attempt.failure);
         back_off(courier, outcome.retry_after);
     }
@@ -102,7 +102,7 @@ static bool save_attempt(Courier *courier, GError **error)
         !store_write(courier->writer, STORE_LAZY, write_attempt, &courier->unsaved, error))
         return false;
     g_free(courier->unsaved.failure);
-    courier->unsaved = (Attempt){0};
+    courier->unsaved = (Attempt){};
     return true;
 }
 
@@ -111,7 +111,7 @@ static bool send_what_waits(Courier *courier, GError **error)
     while (save_attempt(courier, error)) {
         if (courier->stop || g_get_monotonic_time() < courier->resume_at)
             return true;
-        g_auto(Outbox) outbox = {0};
+        g_auto(Outbox) outbox = {};
         if (!store_load_outbox(courier->reader, &outbox, error))
             return false;
         if (!outbox.next_body)
@@ -125,26 +125,26 @@ static void *run(void *context)
 {
     Courier *courier = context;
     do {
-        g_autoptr(GError) error = NULL;
+        g_autoptr(GError) error = nullptr;
         if (!look_for_news(courier, &error) || !send_what_waits(courier, &error)) {
             g_prefix_error(&error, "the messages to alert.webhook are held up: ");
             warn_once(courier, error->message);
         }
         poll(&(struct pollfd){.fd = courier->stop_event, .events = POLLIN}, 1, LOOK_MILLISECONDS);
     } while (!courier->stop);
-    return NULL;
+    return nullptr;
 }
 
 static bool prepare_outbox(Store *writer, void *context, GError **error)
 {
     const Courier *courier = context;
-    g_auto(Outbox) outbox = {0};
+    g_auto(Outbox) outbox = {};
     if (!store_load_outbox(writer, &outbox, error))
         return false;
     if (!courier->reader)
         return !outbox.open || store_close_outbox(writer, error);
     return (outbox.open ||
-            news_pass_over(courier->reader, writer, courier->settings, time(NULL), error)) &&
+            news_pass_over(courier->reader, writer, courier->settings, time(nullptr), error)) &&
            store_open_outbox(writer, error);
 }
 
@@ -152,7 +152,7 @@ static bool start_thread(Courier *courier, GError **error)
 {
     courier->stop_event = eventfd(0, EFD_CLOEXEC);
     int failure =
-        courier->stop_event < 0 ? errno : pthread_create(&courier->thread, NULL, run, courier);
+        courier->stop_event < 0 ? errno : pthread_create(&courier->thread, nullptr, run, courier);
     if (!failure)
         return true;
     close(courier->stop_event);
@@ -163,16 +163,16 @@ static bool start_thread(Courier *courier, GError **error)
 
 Courier *courier_start(Store *writer, const Settings *settings, GError **error)
 {
-    g_autoptr(Store) reader = NULL;
+    g_autoptr(Store) reader = nullptr;
     if (settings->webhook.url && !(reader = store_open_reader(store_path(writer), error)))
-        return NULL;
+        return nullptr;
     g_autofree Courier *courier = g_new(Courier, 1);
     *courier =
         (Courier){.writer = writer, .reader = reader, .settings = settings, .seen_version = -1};
     if (!store_write(writer, STORE_LAZY, prepare_outbox, courier, error) ||
         (reader && !start_thread(courier, error)))
-        return NULL;
-    reader = NULL;
+        return nullptr;
+    reader = nullptr;
     return g_steal_pointer(&courier);
 }
 
@@ -181,7 +181,7 @@ void courier_stop(Courier *courier)
     if (courier->reader) {
         courier->stop = true;
         eventfd_write(courier->stop_event, 1);
-        pthread_join(courier->thread, NULL);
+        pthread_join(courier->thread, nullptr);
         close(courier->stop_event);
         store_close(courier->reader);
     }

@@ -15,17 +15,17 @@ static const char *text_of(const json_t *row, const char *name)
 /* A day that follows a replayed one was reached by catching up. */
 static bool judge_event(Store *reader, const json_t *row, bool *is_news, GError **error)
 {
-    g_auto(Run) run = {0};
-    g_auto(Run) before = {0};
-    if (!store_load_run(reader, g_ascii_strtoll(text_of(row, "run"), NULL, 10), &run, error) ||
+    g_auto(Run) run = {};
+    g_auto(Run) before = {};
+    if (!store_load_run(reader, g_ascii_strtoll(text_of(row, "run"), nullptr, 10), &run, error) ||
         (run.id && !store_load_run_as_of(reader, run.settings, run.day - 1, &before, error)))
         return false;
     *is_news = !run.replay && !before.replay && !json_is_true(json_object_get(row, "automated"));
     return true;
 }
 
-static bool judge_alert(Store *reader G_GNUC_UNUSED, const json_t *row, bool *is_news,
-                        GError **error G_GNUC_UNUSED)
+static bool judge_alert([[maybe_unused]] Store *reader, const json_t *row, bool *is_news,
+                        [[maybe_unused]] GError **error)
 {
     *is_news = !json_is_true(json_object_get(row, "replay"));
     return true;
@@ -49,7 +49,7 @@ typedef struct {
     int64_t now;
     bool passing_over;
     GPtrArray *keys;   /* of the rows that are seen for the first time */
-    GPtrArray *bodies; /* for each of them, NULL unless it is to be sent */
+    GPtrArray *bodies; /* for each of them, nullptr unless it is to be sent */
 } Search;
 
 static void search_clear(Search *search)
@@ -84,7 +84,7 @@ static bool consider(Search *search, const Topic *topic, json_t *row, GError **e
         return true;
     if (is_wanted(search, row) && !topic->judge(search->reader, row, &is_news, error))
         return false;
-    g_ptr_array_add(search->bodies, is_news ? chat_message(row, topic->name, key) : NULL);
+    g_ptr_array_add(search->bodies, is_news ? chat_message(row, topic->name, key) : nullptr);
     g_ptr_array_add(search->keys, g_steal_pointer(&key));
     return true;
 }
@@ -101,11 +101,11 @@ static json_t *load_recent(const Search *search, const Topic *topic, GError **er
     g_autoptr(ApiResponse) response = api_answer(&context, request);
     if (response->detail) {
         g_set_error_literal(error, STORE_ERROR, STORE_ERROR_FAILED, response->detail);
-        return NULL;
+        return nullptr;
     }
     size_t size;
     const char *body = g_bytes_get_data(response->body, &size);
-    return json_loadb(body, size, 0, NULL);
+    return json_loadb(body, size, 0, nullptr);
 }
 
 static bool find_unseen(Search *search, GError **error)

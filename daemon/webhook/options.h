@@ -4,7 +4,7 @@
 #include "daemon/settings/setting_types.h"
 
 typedef struct {
-    char *url;    /* NULL for none. A secret: it goes into no message, answer or database. */
+    char *url;    /* nullptr for none. A secret: it goes into no message, answer or database. */
     char **kinds; /* in lower case; empty for all */
 } WebhookOptions;
 

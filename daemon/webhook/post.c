@@ -10,11 +10,11 @@ enum {
 };
 
 /* After a stop, an answer that is on its way still counts, or the message would be sent again. */
-#define STOP_GRACE (250 * G_TIME_SPAN_MILLISECOND)
+constexpr int64_t STOP_GRACE = 250 * G_TIME_SPAN_MILLISECOND;
 
 /* The body of an answer may quote the URL. */
-static size_t discard(const char *data G_GNUC_UNUSED, size_t size, size_t count,
-                      void *context G_GNUC_UNUSED)
+static size_t discard([[maybe_unused]] const char *data, size_t size, size_t count,
+                      [[maybe_unused]] void *context)
 {
     return size * count;
 }
@@ -44,9 +44,9 @@ static CURLcode transfer(CURLM *transfers, const atomic_bool *stop)
             wanted_at = g_get_monotonic_time();
         else if (g_get_monotonic_time() - wanted_at > STOP_GRACE)
             break;
-        curl_multi_poll(transfers, NULL, 0, POLL_MILLISECONDS, NULL);
+        curl_multi_poll(transfers, nullptr, 0, POLL_MILLISECONDS, nullptr);
     }
-    const CURLMsg *ending = curl_multi_info_read(transfers, &(int){0});
+    const CURLMsg *ending = curl_multi_info_read(transfers, &(int){});
     return ending ? ending->data.result : CURLE_ABORTED_BY_CALLBACK;
 }
 
@@ -75,7 +75,7 @@ static PostOutcome judge(CURL *request, CURLcode code)
 PostOutcome post_json(const char *url, const char *body, const atomic_bool *stop)
 {
     curl_global_init(CURL_GLOBAL_DEFAULT);
-    struct curl_slist *headers = curl_slist_append(NULL, "Content-Type: application/json");
+    struct curl_slist *headers = curl_slist_append(nullptr, "Content-Type: application/json");
     CURL *request = new_request(url, body, headers);
     CURLM *transfers = curl_multi_init();
     curl_multi_add_handle(transfers, request);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct {
@@ -12,5 +11,5 @@ typedef struct {
     char account[160];   /* a clause such as "it answered 404"; never a part of the URL */
 } PostOutcome;
 
-/* Blocks for 30 s at most, and for a moment once `*stop` is set. `stop` may be NULL. */
+/* Blocks for 30 s at most, and for a moment once `*stop` is set. `stop` may be nullptr. */
 PostOutcome post_json(const char *url, const char *body, const atomic_bool *stop);

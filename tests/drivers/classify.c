@@ -18,11 +18,11 @@ static bool read_number(double *number)
     char word[64];
     if (scanf("%63s", word) != 1)
         return false;
-    *number = g_ascii_strtod(word, NULL);
+    *number = g_ascii_strtod(word, nullptr);
     return true;
 }
 
-static double next_number(void)
+static double next_number()
 {
     double number;
     if (!read_number(&number))
@@ -30,7 +30,7 @@ static double next_number(void)
     return number;
 }
 
-static Dataset *read_dataset(void)
+static Dataset *read_dataset()
 {
     size_t class_count = next_number(), width = next_number();
     g_autofree uint32_t *value_counts = g_new(uint32_t, width);
@@ -89,7 +89,7 @@ static Dataset *first_group(const Dataset *data)
 static json_t *predict(const Dataset *data, const char *name, const ClassifyOptions *options)
 {
     g_autoptr(Dataset) training = first_group(data);
-    g_autoptr(Model) model = model_fit(name, training, options, 1, NULL);
+    g_autoptr(Model) model = model_fit(name, training, options, 1, nullptr);
     g_autofree double *probabilities = g_new(double, data->class_count);
     json_t *cells = json_array();
     for (size_t i = 0; i < data->example_count; i++) {
@@ -107,12 +107,12 @@ static json_t *run(const Dataset *data, char **arguments)
     const char *mode = arguments[0];
     if (strcmp(mode, "metrics") == 0)
         return measure(data);
-    ClassifyOptions options = {.neighbors = strtol(arguments[1], NULL, 10),
-                               .parents = strtol(arguments[2], NULL, 10)};
+    ClassifyOptions options = {.neighbors = strtol(arguments[1], nullptr, 10),
+                               .parents = strtol(arguments[2], nullptr, 10)};
     if (strcmp(mode, "compare") != 0)
         return predict(data, mode, &options);
     g_autoptr(Comparison) comparison =
-        ensemble_compare(data, &options, strtoull(arguments[3], NULL, 10), NULL);
+        ensemble_compare(data, &options, strtoull(arguments[3], nullptr, 10), nullptr);
     return report(data, comparison);
 }
 

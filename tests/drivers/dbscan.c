@@ -28,8 +28,9 @@ int main(int argc, char **argv)
 {
     if (argc != 5)
         return 2;
-    g_autoptr(Points) points = points_new(strtoul(argv[1], NULL, 10), strtoul(argv[2], NULL, 10));
-    Density density = {strtod(argv[3], NULL), strtoul(argv[4], NULL, 10), NULL};
+    g_autoptr(Points) points =
+        points_new(strtoul(argv[1], nullptr, 10), strtoul(argv[2], nullptr, 10));
+    Density density = {strtod(argv[3], nullptr), strtoul(argv[4], nullptr, 10), nullptr};
     if (fread(points->rows, points->width * sizeof(float), points->count, stdin) != points->count)
         return 1;
 

@@ -8,7 +8,7 @@
 #include "daemon/settings/config.h"
 #include "daemon/settings/settings.h"
 
-#define LIMIT 65536
+constexpr int LIMIT = 65536;
 
 static void print_entry(const Entry *entry)
 {
@@ -29,10 +29,10 @@ int main(int count, char **arguments)
 {
     g_autoptr(GHashTable) asked = config_new();
     g_autoptr(GHashTable) stored = config_new();
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     for (int i = 1; i < count && !error; i++)
         config_assign(asked, arguments[i], &error);
-    g_autoptr(Settings) settings = error ? NULL : settings_resolve(asked, stored, &error);
+    g_autoptr(Settings) settings = error ? nullptr : settings_resolve(asked, stored, &error);
     if (!settings) {
         fprintf(stderr, "%s\n", error->message);
         return EXIT_FAILURE;

@@ -4,9 +4,9 @@
 
 #include "daemon/history/robots.h"
 
-int main(void)
+int main()
 {
-    g_autofree char *line = NULL;
+    g_autofree char *line = nullptr;
     for (size_t size = 0; getline(&line, &size, stdin) > 0;) {
         Robot robot;
         if (robots_identify(g_strchomp(line), &robot))

@@ -19,7 +19,7 @@ static void check_example(const Dataset *data, const Example *example)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     g_autoptr(Arff) arff = arff_parse((const char *)data, size, &error);
     if (!arff) {
         g_assert(error && g_str_has_prefix(error->message, "line "));
@@ -27,7 +27,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     g_assert(g_strv_length(arff->classes) == arff->data->class_count);
     for (char **name = arff->classes; *name; name++)
-        g_assert(g_utf8_validate(*name, -1, NULL));
+        g_assert(g_utf8_validate(*name, -1, nullptr));
     for (size_t i = 0; i < arff->data->example_count; i++)
         check_example(arff->data, &arff->data->examples[i]);
     return 0;

@@ -10,27 +10,27 @@
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed);
 
-#define HEAD_SIZE (1 + sizeof(uint32_t)) /* the choice, and the BLOB's plain size */
+constexpr size_t HEAD_SIZE = 1 + sizeof(uint32_t); /* the choice, and the BLOB's plain size */
 
 /* `variant` stands for what a decoder is told beside the BLOB. */
 typedef void Decoder(GBytes *blob, unsigned variant);
 
-static void decode_block(GBytes *blob, unsigned variant G_GNUC_UNUSED)
+static void decode_block(GBytes *blob, [[maybe_unused]] unsigned variant)
 {
-    g_autoptr(Block) block = block_decode(blob, NULL);
+    g_autoptr(Block) block = block_decode(blob, nullptr);
     if (block)
         fuzz_check_round_trip(block);
 }
 
-static void decode_sequences(GBytes *blob, unsigned variant G_GNUC_UNUSED)
+static void decode_sequences(GBytes *blob, [[maybe_unused]] unsigned variant)
 {
-    g_autoptr(Sequences) sequences = sequences_decode(blob, NULL);
+    g_autoptr(Sequences) sequences = sequences_decode(blob, nullptr);
     if (!sequences)
         return;
     for (uint32_t i = 0; i < sequences->offsets[sequences->count]; i++)
         g_assert(sequences->steps[i] < sequences->page_count);
     g_autoptr(GBytes) encoded = sequences_encode(sequences);
-    g_autoptr(Sequences) again = sequences_decode(encoded, NULL);
+    g_autoptr(Sequences) again = sequences_decode(encoded, nullptr);
     g_assert(again && again->count == sequences->count);
 }
 
@@ -44,7 +44,7 @@ static void add_row(Span key, const uint64_t *row, void *context)
 static void decode_tally(GBytes *blob, unsigned variant)
 {
     g_autoptr(Tally) tally = tally_new(variant + 1);
-    tally_decode(blob, tally->width, add_row, tally, NULL);
+    tally_decode(blob, tally->width, add_row, tally, nullptr);
 }
 
 static void decode_cluster(GBytes *blob, unsigned variant)
@@ -56,14 +56,14 @@ static void decode_cluster(GBytes *blob, unsigned variant)
         Unpacker unpacker;
         unpacker_open(&unpacker, blob);
         parts[i]->unpack(&unpacker, variant, items);
-        unpacker_close(&unpacker, "clusters", NULL, NULL);
+        unpacker_close(&unpacker, "clusters", nullptr, nullptr);
     }
 }
 
 static void decode_blueprint(GBytes *blob, unsigned variant)
 {
     const Target *target = target_find(variant % 2 ? "bot" : "daypart");
-    g_autoptr(Blueprint) blueprint = blueprint_unpack(blob, target, NULL);
+    g_autoptr(Blueprint) blueprint = blueprint_unpack(blob, target, nullptr);
     g_assert(!blueprint || blueprint->data->example_count > 0);
 }
 

@@ -8,7 +8,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         settings = fuzz_settings("log.keep_query=id");
     Span rest = {(const char *)data, size};
     g_autofree char *format = fuzz_take_line(&rest);
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     if (!settings_check("log.format", format, &error)) {
         g_assert(error && *error->message);
         return 0;

@@ -21,12 +21,12 @@ Settings *fuzz_settings(const char *assignments)
 {
     g_autoptr(GHashTable) asked = config_new();
     g_auto(GStrv) lines = g_strsplit(assignments, "\n", -1);
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     for (char **line = lines; *line; line++) {
         config_assign(asked, *line, &error);
         g_assert_no_error(error);
     }
-    Settings *settings = settings_resolve(asked, NULL, &error);
+    Settings *settings = settings_resolve(asked, nullptr, &error);
     g_assert_no_error(error);
     return settings;
 }
@@ -46,7 +46,7 @@ static void check_same_hits(const Block *a, const Block *b)
 
 static Block *decode(const EncodedBlock *encoded)
 {
-    Block *block = block_decode(encoded->data, NULL);
+    Block *block = block_decode(encoded->data, nullptr);
     g_assert(block && block->hit_count == encoded->hit_count);
     return block;
 }
@@ -91,12 +91,12 @@ static void check_same_batch(const Batch *a, const Batch *b)
 
 void fuzz_check_lines(BatchParser *parser, Span text)
 {
-    batch_parser_set_header(parser, NULL);
+    batch_parser_set_header(parser, nullptr);
     feed(parser, text, '\0');
     g_autoptr(Batch) whole = batch_parser_finish(parser);
 
     /* Neither the cuts, nor the padding, nor what the parser read before may matter. */
-    batch_parser_set_header(parser, NULL);
+    batch_parser_set_header(parser, nullptr);
     const char paddings[] = {'"', '1', ' ', '\\'};
     while (text.length > 0) {
         Span line = cut_line(&text);

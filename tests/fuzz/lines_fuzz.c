@@ -16,7 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     size_t choice = size % G_N_ELEMENTS(SETTINGS);
     if (!parsers[choice]) {
         settings[choice] = fuzz_settings(SETTINGS[choice]);
-        settings[choice]->parse.host = choice % 2 ? "example.org" : NULL;
+        settings[choice]->parse.host = choice % 2 ? "example.org" : nullptr;
         parsers[choice] = batch_parser_new(&settings[choice]->parse, &key);
     }
     fuzz_check_lines(parsers[choice], (Span){(const char *)data, size});

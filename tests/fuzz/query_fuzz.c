@@ -3,14 +3,14 @@
 #include "api/served.h"
 #include "tests/fuzz/fuzz.h"
 
-static const ApiContext *open_context(void)
+static const ApiContext *open_context()
 {
     static Settings *settings;
     static ApiContext context;
     if (settings)
         return &context;
     settings = fuzz_settings("history.timezone=America/New_York");
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     context = (ApiContext){
         .store = store_open_reader(g_getenv("FUZZ_DATABASE"), &error),
         .history = &settings->history,
@@ -33,9 +33,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     size_t length;
     const char *body = g_bytes_get_data(response->body, &length);
-    g_assert(length > 0 && g_utf8_validate_len(body, length, NULL));
+    g_assert(length > 0 && g_utf8_validate_len(body, length, nullptr));
     if (strstr(response->content_type, "json")) {
-        json_auto_t *document = json_loadb(body, length, JSON_REJECT_DUPLICATES, NULL);
+        json_auto_t *document = json_loadb(body, length, JSON_REJECT_DUPLICATES, nullptr);
         g_assert(json_is_object(document));
     }
     return 0;

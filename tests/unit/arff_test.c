@@ -24,11 +24,11 @@ static const char *const SPELLINGS[] = {
     "@attribute z {p q}\n@DATA\n" ROWS,
 };
 
-static void every_spelling_gives_the_same_rows(void **state G_GNUC_UNUSED)
+static void every_spelling_gives_the_same_rows(void **)
 {
     const double expected[][2] = {{1.5, 1}, {NAN, 0}, {0, NAN}};
     for (size_t i = 0; i < G_N_ELEMENTS(SPELLINGS); i++) {
-        g_autoptr(Arff) arff = arff_parse(SPELLINGS[i], strlen(SPELLINGS[i]), NULL);
+        g_autoptr(Arff) arff = arff_parse(SPELLINGS[i], strlen(SPELLINGS[i]), nullptr);
         assert_non_null(arff);
         const Dataset *data = arff->data;
         assert_int_equal(data->example_count, 3);
@@ -40,26 +40,26 @@ static void every_spelling_gives_the_same_rows(void **state G_GNUC_UNUSED)
     }
 }
 
-static void a_quoted_question_mark_is_a_value(void **state G_GNUC_UNUSED)
+static void a_quoted_question_mark_is_a_value(void **)
 {
     const char text[] = "@relation r\n@attribute x real\n@attribute z {'it\\'s\\t%','?',\xE9}\n"
                         "@data\n1,'?'\n1,?\n";
-    g_autoptr(Arff) arff = arff_parse(text, strlen(text), NULL);
+    g_autoptr(Arff) arff = arff_parse(text, strlen(text), nullptr);
     assert_string_equal(arff->classes[0], "it's\t%");
-    assert_true(g_utf8_validate(arff->classes[2], -1, NULL));
+    assert_true(g_utf8_validate(arff->classes[2], -1, nullptr));
     assert_int_equal(arff->data->examples[0].label, 1);
     assert_int_equal(arff->unlabelled, 1);
 }
 
 static void assert_refused(const char *text, const char *message)
 {
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     assert_null(arff_parse(text, strlen(text), &error));
     if (!g_str_has_prefix(error->message, message))
         fail_msg("'%s' does not begin with '%s'", error->message, message);
 }
 
-static void a_refusal_names_line_and_cause(void **state G_GNUC_UNUSED)
+static void a_refusal_names_line_and_cause(void **)
 {
     static const char *const CASES[][2] = {
         {"", "line 1: expected @relation"},
@@ -86,7 +86,7 @@ static void a_refusal_names_line_and_cause(void **state G_GNUC_UNUSED)
         assert_refused(CASES[i][0], CASES[i][1]);
 }
 
-static void too_many_classes_are_refused(void **state G_GNUC_UNUSED)
+static void too_many_classes_are_refused(void **)
 {
     g_autoptr(GString) text = g_string_new("@relation r\n@attribute x real\n@attribute z {");
     for (int i = 0; i <= ARFF_MAX_CLASSES; i++)
@@ -94,7 +94,7 @@ static void too_many_classes_are_refused(void **state G_GNUC_UNUSED)
     assert_refused(g_string_append(text, "}\n@data\n")->str, "line 3: the class \"z\" has 257");
 }
 
-static void a_small_file_cannot_ask_for_a_huge_table(void **state G_GNUC_UNUSED)
+static void a_small_file_cannot_ask_for_a_huge_table(void **)
 {
     g_autoptr(GString) text = g_string_new("@relation r\n@attribute x {");
     for (int i = 0; i < 20250; i++)
@@ -102,16 +102,16 @@ static void a_small_file_cannot_ask_for_a_huge_table(void **state G_GNUC_UNUSED)
     assert_refused(g_string_append(text, "}\n@data\n")->str, "line 3: with 250 classes, the limit");
 }
 
-static void a_date_attribute_is_a_number(void **state G_GNUC_UNUSED)
+static void a_date_attribute_is_a_number(void **)
 {
     const char text[] = "@relation r\n@attribute x date\n@attribute y DATE \"HH mm\"\n"
                         "@attribute z {p}\n@data\n1970-01-01T00:00:02,'00 01',p\n";
-    g_autoptr(Arff) arff = arff_parse(text, strlen(text), NULL);
+    g_autoptr(Arff) arff = arff_parse(text, strlen(text), nullptr);
     const double expected[] = {2000, 60000};
     assert_memory_equal(arff->data->values, expected, sizeof expected);
 }
 
-static void dates_follow_their_pattern(void **state G_GNUC_UNUSED)
+static void dates_follow_their_pattern(void **)
 {
     static const char *const SAME[][2] = {
         {ARFF_DEFAULT_DATE, "2001-09-09T13:46:40"},
@@ -129,7 +129,7 @@ static void dates_follow_their_pattern(void **state G_GNUC_UNUSED)
     assert_false(arff_date_parse("yyyy-MM-dd", "09/09/2001", &milliseconds));
 }
 
-static void damaged_text_gives_rows_or_an_error(void **state G_GNUC_UNUSED)
+static void damaged_text_gives_rows_or_an_error(void **)
 {
     static const char DAMAGE[] = "{}'\"\\?%,\r\n 09\xFF";
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
@@ -139,13 +139,13 @@ static void damaged_text_gives_rows_or_an_error(void **state G_GNUC_UNUSED)
         g_autofree char *text = g_memdup2(whole, length);
         text[g_rand_int_range(random, 0, length)] =
             DAMAGE[g_rand_int_range(random, 0, sizeof DAMAGE)];
-        g_autoptr(GError) error = NULL;
+        g_autoptr(GError) error = nullptr;
         g_autoptr(Arff) arff = arff_parse(text, length, &error);
         assert_true(arff ? !error : g_str_has_prefix(error->message, "line "));
     }
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_spelling_gives_the_same_rows),
@@ -157,5 +157,5 @@ int main(void)
         cmocka_unit_test(dates_follow_their_pattern),
         cmocka_unit_test(damaged_text_gives_rows_or_an_error),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -41,25 +41,25 @@ static void check_same_hits(Span text, Span clean, int64_t rejected)
     assert_true(g_bytes_equal(batch->block->data, expected->block->data));
 }
 
-static void an_untidy_file_gives_the_block_of_a_clean_one(void **state G_GNUC_UNUSED)
+static void an_untidy_file_gives_the_block_of_a_clean_one(void **)
 {
     check_same_hits(BYTES(BOM COMMON "\r\n\r\n \t\n  " COMBINED " \r\n" BOM COMMON),
                     BYTES(COMMON "\n" COMBINED "\n" COMMON "\n"), 0);
 }
 
-static void nuls_left_by_a_crash_cost_only_the_broken_line(void **state G_GNUC_UNUSED)
+static void nuls_left_by_a_crash_cost_only_the_broken_line(void **)
 {
     check_same_hits(BYTES("\0\0\0" COMMON "\n" FRONT "\"GE\0\0" COMBINED "\n\0\0"),
                     BYTES(COMMON "\n" COMBINED), 1);
 }
 
-static void a_nul_within_a_field_is_stored_as_an_escape(void **state G_GNUC_UNUSED)
+static void a_nul_within_a_field_is_stored_as_an_escape(void **)
 {
     check_same_hits(BYTES(FRONT "\"GET /\0\" 200 5 \"\\x00\" \"\0\""),
                     BYTES(FRONT "\"GET /%00\" 200 5 \"%00\" \"%00\""), 0);
 }
 
-static void rejects_are_counted_with_their_first_example(void **state G_GNUC_UNUSED)
+static void rejects_are_counted_with_their_first_example(void **)
 {
     g_autoptr(Batch) batch =
         parse(BYTES("Access log\n" COMBINED "\n1 2 3\n" COMMON "\n" COMMON "k\n"));
@@ -70,7 +70,7 @@ static void rejects_are_counted_with_their_first_example(void **state G_GNUC_UNU
     assert_string_equal(batch->examples[REJECT_UNKNOWN_FORMAT], "x x");
 }
 
-static void a_line_past_the_limit_is_skipped_whole(void **state G_GNUC_UNUSED)
+static void a_line_past_the_limit_is_skipped_whole(void **)
 {
     for (size_t excess = 0; excess <= 1; excess++) {
         g_autoptr(GString) text = g_string_new(COMMON " \"@");
@@ -83,7 +83,7 @@ static void a_line_past_the_limit_is_skipped_whole(void **state G_GNUC_UNUSED)
     }
 }
 
-static void each_batch_starts_from_nothing(void **state G_GNUC_UNUSED)
+static void each_batch_starts_from_nothing(void **)
 {
     static const char text[sizeof COMMON + BATCH_PADDING] = COMMON;
     g_autoptr(BatchParser) parser = batch_parser_new(&OPTIONS, &KEY);
@@ -100,11 +100,12 @@ static void each_batch_starts_from_nothing(void **state G_GNUC_UNUSED)
     assert_null(second->examples[REJECT_TOO_LONG]);
 }
 
-static void every_odd_calgary_line_with_a_time_and_status_is_a_hit(void **state G_GNUC_UNUSED)
+static void every_odd_calgary_line_with_a_time_and_status_is_a_hit(void **)
 {
-    g_autofree char *text = NULL;
+    g_autofree char *text = nullptr;
     size_t length;
-    if (!g_file_get_contents("../shared/data/logs/calgary-odd-lines.log", &text, &length, NULL)) {
+    if (!g_file_get_contents("../shared/data/logs/calgary-odd-lines.log", &text, &length,
+                             nullptr)) {
         print_message("../shared/data is absent\n");
         skip();
     }
@@ -113,7 +114,7 @@ static void every_odd_calgary_line_with_a_time_and_status_is_a_hit(void **state 
     assert_int_equal(count_rejected(batch), 3754 - 2129);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_untidy_file_gives_the_block_of_a_clean_one),
@@ -124,5 +125,5 @@ int main(void)
         cmocka_unit_test(each_batch_starts_from_nothing),
         cmocka_unit_test(every_odd_calgary_line_with_a_time_and_status_is_a_hit),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

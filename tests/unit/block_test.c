@@ -45,7 +45,7 @@ static EncodedBlock *random_block(Random *random, size_t count)
 
 static void assert_holds_the_hits_of(const EncodedBlock *encoded, Random random, size_t count)
 {
-    g_autoptr(Block) block = block_decode(encoded->data, NULL);
+    g_autoptr(Block) block = block_decode(encoded->data, nullptr);
     assert_int_equal(block->hit_count, count);
     for (size_t i = 0, client; i < count; i++) {
         Hit hit = random_hit(&random, &client);
@@ -59,7 +59,7 @@ static void assert_holds_the_hits_of(const EncodedBlock *encoded, Random random,
                     span_equal(path, hit.path));
         assert_true(span_equal(block->referrers[block->referrer[i]], hit.referrer));
         assert_true(span_equal(block->agents[visitor->agent], hit.agent));
-        assert_string_equal(network_format(visitor->network, (char[NETWORK_TEXT_SIZE]){0}),
+        assert_string_equal(network_format(visitor->network, (char[NETWORK_TEXT_SIZE]){}),
                             networks[client]);
         bool in_a_range = false;
         for (guint r = 0; r < encoded->ranges->len; r++) {
@@ -71,7 +71,7 @@ static void assert_holds_the_hits_of(const EncodedBlock *encoded, Random random,
     }
 }
 
-static void every_field_comes_back(void **state G_GNUC_UNUSED)
+static void every_field_comes_back(void **)
 {
     for (size_t count = 1; count < 5000; count *= 7) {
         g_autoptr(EncodedBlock) encoded = random_block(&(Random){count}, count);
@@ -79,13 +79,13 @@ static void every_field_comes_back(void **state G_GNUC_UNUSED)
     }
 }
 
-static void joined_blocks_keep_their_hits_in_order(void **state G_GNUC_UNUSED)
+static void joined_blocks_keep_their_hits_in_order(void **)
 {
     Random random = {3};
     g_autoptr(EncodedBlock) first = random_block(&random, 40);
     g_autoptr(EncodedBlock) second = random_block(&random, 60);
-    g_autoptr(Block) a = block_decode(first->data, NULL);
-    g_autoptr(Block) b = block_decode(second->data, NULL);
+    g_autoptr(Block) a = block_decode(first->data, nullptr);
+    g_autoptr(Block) b = block_decode(second->data, nullptr);
     g_autoptr(EncodedBlock) joined = block_concatenate((Block *[]){a, b}, 2);
     assert_holds_the_hits_of(joined, (Random){3}, 100);
 }
@@ -95,11 +95,11 @@ static uint64_t visitor_of(uint8_t key, const char *client, const char *agent)
     g_autoptr(BlockBuilder) builder = block_builder_new(&(VisitorKey){{key}});
     block_builder_add(builder, &(Hit){.client = span_of(client), .agent = span_of(agent)});
     g_autoptr(EncodedBlock) encoded = block_builder_finish(builder);
-    g_autoptr(Block) block = block_decode(encoded->data, NULL);
+    g_autoptr(Block) block = block_decode(encoded->data, nullptr);
     return block->visitors[0].hash;
 }
 
-static void a_visitor_is_an_address_and_an_agent_under_a_key(void **state G_GNUC_UNUSED)
+static void a_visitor_is_an_address_and_an_agent_under_a_key(void **)
 {
     uint64_t visitor = visitor_of(1, "192.0.2.7", "A");
     assert_int_equal(visitor_of(1, "::ffff:192.0.2.7", "A"), visitor);
@@ -108,18 +108,18 @@ static void a_visitor_is_an_address_and_an_agent_under_a_key(void **state G_GNUC
     assert_int_not_equal(visitor_of(2, "192.0.2.7", "A"), visitor);
 }
 
-static void a_block_that_is_cut_short_is_an_error(void **state G_GNUC_UNUSED)
+static void a_block_that_is_cut_short_is_an_error(void **)
 {
     g_autoptr(EncodedBlock) encoded = random_block(&(Random){1}, 20);
     for (size_t size = 0; size < g_bytes_get_size(encoded->data); size++) {
         g_autoptr(GBytes) cut = g_bytes_new_from_bytes(encoded->data, 0, size);
-        g_autoptr(GError) error = NULL;
+        g_autoptr(GError) error = nullptr;
         assert_null(block_decode(cut, &error));
         assert_non_null(strstr(error->message, "damaged"));
     }
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_field_comes_back),
@@ -127,5 +127,5 @@ int main(void)
         cmocka_unit_test(a_visitor_is_an_address_and_an_agent_under_a_key),
         cmocka_unit_test(a_block_that_is_cut_short_is_an_error),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

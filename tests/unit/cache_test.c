@@ -8,7 +8,7 @@
 #include "api/cache.h"
 #include "api/response.h"
 
-#define MEBIBYTE ((size_t)1 << 20)
+constexpr size_t MEBIBYTE = 1 << 20;
 
 typedef struct {
     char *folder;
@@ -19,10 +19,10 @@ typedef struct {
 static int set_up(void **state)
 {
     Fixture *fixture = *state = g_new(Fixture, 1);
-    fixture->folder = g_dir_make_tmp(NULL, NULL);
-    g_autofree char *path = g_build_filename(fixture->folder, "site.db", NULL);
-    fixture->writer = store_open_writer(path, "a test", true, NULL);
-    fixture->cache = cache_open(path, NULL);
+    fixture->folder = g_dir_make_tmp(nullptr, nullptr);
+    g_autofree char *path = g_build_filename(fixture->folder, "site.db", nullptr);
+    fixture->writer = store_open_writer(path, "a test", true, nullptr);
+    fixture->cache = cache_open(path, nullptr);
     return fixture->writer && fixture->cache ? 0 : -1;
 }
 
@@ -32,9 +32,9 @@ static int tear_down(void **state)
     g_autofree char *folder = fixture->folder;
     cache_close(fixture->cache);
     store_close(fixture->writer);
-    g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
+    g_autoptr(GDir) files = g_dir_open(folder, 0, nullptr);
     for (const char *name; (name = g_dir_read_name(files));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
+        g_autofree char *path = g_build_filename(folder, name, nullptr);
         g_remove(path);
     }
     return g_rmdir(folder);
@@ -43,7 +43,7 @@ static int tear_down(void **state)
 static bool is_kept(const Fixture *fixture, CacheQuestion *question)
 {
     g_autoptr(ApiResponse) response = cache_find(fixture->cache, question);
-    return response != NULL;
+    return response != nullptr;
 }
 
 static void offer(const Fixture *fixture, const CacheQuestion *question, size_t size)
@@ -96,7 +96,7 @@ static void a_huge_answer_is_not_kept(void **state)
     assert_false(is_kept(*state, &(CacheQuestion){.url = "/a"}));
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(an_answer_is_kept_for_its_url_encoding_and_quarter_hour,
@@ -107,5 +107,5 @@ int main(void)
                                         tear_down),
         cmocka_unit_test_setup_teardown(a_huge_answer_is_not_kept, set_up, tear_down),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

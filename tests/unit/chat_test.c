@@ -7,14 +7,14 @@
 
 #include "daemon/webhook/chat.h"
 
-static void an_ordinary_sentence_stays_as_it_is(void **state G_GNUC_UNUSED)
+static void an_ordinary_sentence_stays_as_it_is(void **)
 {
     const char *text = "At 14:30, /caf\u00e9_a_b/* (weekends) had 2.5 times the 40%: see it.";
     g_autofree char *defused = chat_defuse(text);
     assert_string_equal(defused, text);
 }
 
-static void nothing_that_a_chat_acts_on_is_left(void **state G_GNUC_UNUSED)
+static void nothing_that_a_chat_acts_on_is_left(void **)
 {
     static const char *const cases[][2] = {
         {"/<!channel>", "<"},
@@ -43,11 +43,11 @@ static void nothing_that_a_chat_acts_on_is_left(void **state G_GNUC_UNUSED)
     }
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_ordinary_sentence_stays_as_it_is),
         cmocka_unit_test(nothing_that_a_chat_acts_on_is_left),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

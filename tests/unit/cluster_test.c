@@ -10,7 +10,7 @@
 #include "daemon/cluster/paper.h"
 #include "daemon/cluster/refine.h"
 
-#define PERIODS 6
+constexpr int PERIODS = 6;
 
 static const uint32_t GROUP_SIZES[PERIODS] = {1000, 1000, 1000, 1000, 1000, 1000};
 static const int32_t NO_PARENTS[] = {-1, -1, -1, -1, -1};
@@ -47,7 +47,7 @@ static Clustering *cluster(const uint32_t *counts, size_t paths, size_t days, in
 
 /* The shapes of the paper's Figure 1(b), which prints no values: A1, A3 and A5 make a W at three
  * heights, and A2 and A4 an M. */
-static void the_w_and_the_m_of_figure_1b_are_two_clusters(void **state G_GNUC_UNUSED)
+static void the_w_and_the_m_of_figure_1b_are_two_clusters(void **)
 {
     const uint32_t counts[][PERIODS] = {
         {800, 200, 500, 200, 800, 900}, {100, 600, 450, 600, 100, 80},
@@ -59,8 +59,7 @@ static void the_w_and_the_m_of_figure_1b_are_two_clusters(void **state G_GNUC_UN
     assert_null(found->reason);
 }
 
-static void
-an_m_that_mirrors_a_w_is_the_same_shape_since_chi_has_no_sign(void **state G_GNUC_UNUSED)
+static void an_m_that_mirrors_a_w_is_the_same_shape_since_chi_has_no_sign(void **)
 {
     const uint32_t counts[][PERIODS] = {{800, 200, 400, 200, 800, 800},
                                         {200, 800, 400, 800, 200, 200}};
@@ -69,7 +68,7 @@ an_m_that_mirrors_a_w_is_the_same_shape_since_chi_has_no_sign(void **state G_GNU
     assert_near(found->quality.h_avg, 1);
 }
 
-static void a_signature_is_the_moving_average_of_normalised_chi(void **state G_GNUC_UNUSED)
+static void a_signature_is_the_moving_average_of_normalised_chi(void **)
 {
     /* Chi is 0, 1, 0.5, 0.5 (mean 0.5, variance 1/8), and then 2/3 throughout. */
     const uint32_t counts[] = {0, 0, 40, 20, 40, 7, 21, 63, 189, 567};
@@ -81,7 +80,7 @@ static void a_signature_is_the_moving_average_of_normalised_chi(void **state G_G
         assert_near(signatures->rows[i], expected[i]);
 }
 
-static void too_little_history_gives_a_reason(void **state G_GNUC_UNUSED)
+static void too_little_history_gives_a_reason(void **)
 {
     const uint32_t counts[] = {800, 200, 500, 200, 800, 900, 1, 2, 3, 4, 5, 600};
     const struct {
@@ -103,14 +102,14 @@ static void too_little_history_gives_a_reason(void **state G_GNUC_UNUSED)
     }
 }
 
-static void degrees_exactly_epsilon_apart_are_neighbours(void **state G_GNUC_UNUSED)
+static void degrees_exactly_epsilon_apart_are_neighbours(void **)
 {
     const double degrees[] = {4 / 20.0, 3 / 20.0, 6 / 20.0};
-    g_autoptr(Partition) partition = dbscan_line(degrees, 3, &(Density){0.05, 2, NULL});
+    g_autoptr(Partition) partition = dbscan_line(degrees, 3, &(Density){0.05, 2, nullptr});
     assert_labels(partition, (int32_t[]){0, 0, NOISE});
 }
 
-static void merging_takes_the_nearest_pair_first_and_moves_its_centroid(void **state G_GNUC_UNUSED)
+static void merging_takes_the_nearest_pair_first_and_moves_its_centroid(void **)
 {
     Points points = {(float[]){0, 1.75F, 3, 10, 12}, 5, 1};
     g_autoptr(Partition) partition = partition_of((int32_t[]){0, 1, 2, 3, 4}, 5);
@@ -118,11 +117,11 @@ static void merging_takes_the_nearest_pair_first_and_moves_its_centroid(void **s
     assert_labels(partition, (int32_t[]){0, 1, 1, 2, 3});
 }
 
-static void a_split_and_a_merge_that_undo_each_other_end_on_the_merge(void **state G_GNUC_UNUSED)
+static void a_split_and_a_merge_that_undo_each_other_end_on_the_merge(void **)
 {
     Points points = {(float[]){0, 0, 1.5F, 1.5F, 9, 9, 20}, 7, 1};
-    Density density = {1, 2, NULL};
-    g_autoptr(Partition) partition = partition_of((int32_t[7]){0}, 7);
+    Density density = {1, 2, nullptr};
+    g_autoptr(Partition) partition = partition_of((int32_t[7]){}, 7);
     refine_split(&points, &density, partition);
     assert_labels(partition, (int32_t[]){0, 0, 1, 1, 2, 2, NOISE});
     refine_until_repeat(&points, &density, partition);
@@ -139,7 +138,7 @@ static void assert_subtree(const GArray *subtrees, size_t index, uint32_t nodes,
         assert_int_equal(g_array_index(subtree->members, uint32_t, i), members[i] - '0');
 }
 
-static void beta_decides_whether_a_subtree_may_span_a_foreign_node(void **state G_GNUC_UNUSED)
+static void beta_decides_whether_a_subtree_may_span_a_foreign_node(void **)
 {
     /* 0 has the children 1, 2, 3 and 6. Foreign 3 leads on to 4 and 5; foreign 6 only to 7. */
     const int32_t parents[] = {-1, 0, 0, 0, 3, 4, 0, 6};
@@ -156,16 +155,16 @@ static void beta_decides_whether_a_subtree_may_span_a_foreign_node(void **state 
     assert_subtree(strict, 1, 2, "67");
 }
 
-static void the_node_of_highest_evolutionary_degree_goes_first(void **state G_GNUC_UNUSED)
+static void the_node_of_highest_evolutionary_degree_goes_first(void **)
 {
-    g_autoptr(Partition) partition = partition_of((int32_t[5]){0}, 5);
+    g_autoptr(Partition) partition = partition_of((int32_t[5]){}, 5);
     g_autoptr(GArray) subtrees = subtrees_find((int32_t[]){-1, 0, 1, 1, 0}, partition, 1);
     assert_int_equal(subtrees->len, 2);
     assert_subtree(subtrees, 0, 3, "123");
     assert_subtree(subtrees, 1, 2, "04");
 }
 
-static void quality_averages_the_similarity_of_pairs(void **state G_GNUC_UNUSED)
+static void quality_averages_the_similarity_of_pairs(void **)
 {
     Points points = {(float[]){0, 3, 1, 3, 0.5F, 5}, 6, 1};
     g_autoptr(Partition) partition = partition_of((int32_t[]){0, 1, 0, 1, NOISE, 2}, 6);
@@ -177,7 +176,7 @@ static void quality_averages_the_similarity_of_pairs(void **state G_GNUC_UNUSED)
     assert_false(quality.sampled);
 }
 
-static void quality_samples_a_large_result_and_says_so(void **state G_GNUC_UNUSED)
+static void quality_samples_a_large_result_and_says_so(void **)
 {
     g_autoptr(Points) points = points_new(QUALITY_MAX_MEMBERS + 1000, 1);
     g_autoptr(Partition) partition = partition_new(points->count);
@@ -190,7 +189,7 @@ static void quality_samples_a_large_result_and_says_so(void **state G_GNUC_UNUSE
     assert_near(quality.s_avg, exp(-1));
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_w_and_the_m_of_figure_1b_are_two_clusters),
@@ -205,5 +204,5 @@ int main(void)
         cmocka_unit_test(quality_averages_the_similarity_of_pairs),
         cmocka_unit_test(quality_samples_a_large_result_and_says_so),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -9,7 +9,7 @@
 #include "daemon/math/distance.h"
 #include "daemon/math/random.h"
 
-#define ROWS 75
+constexpr int ROWS = 75;
 
 static const size_t WIDTHS[] = {1, 3, 16, 17, 365};
 
@@ -30,7 +30,7 @@ static float *all_pairs(const float *rows, size_t width, DistanceKernel kernel, 
     return squared;
 }
 
-static void every_kernel_agrees_with_the_portable_one_and_a_plain_sum(void **state G_GNUC_UNUSED)
+static void every_kernel_agrees_with_the_portable_one_and_a_plain_sum(void **)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(WIDTHS); i++) {
         size_t width = WIDTHS[i];
@@ -49,7 +49,7 @@ static void every_kernel_agrees_with_the_portable_one_and_a_plain_sum(void **sta
     }
 }
 
-static void a_distance_does_not_depend_on_where_the_rows_sit(void **state G_GNUC_UNUSED)
+static void a_distance_does_not_depend_on_where_the_rows_sit(void **)
 {
     const size_t width = 37;
     g_autofree float *rows = random_rows(width);
@@ -66,7 +66,7 @@ static void a_distance_does_not_depend_on_where_the_rows_sit(void **state G_GNUC
     }
 }
 
-static void a_limit_changes_only_the_distances_beyond_it(void **state G_GNUC_UNUSED)
+static void a_limit_changes_only_the_distances_beyond_it(void **)
 {
     const size_t width = 365;
     g_autofree float *rows = random_rows(width);
@@ -87,12 +87,12 @@ static void a_limit_changes_only_the_distances_beyond_it(void **state G_GNUC_UNU
     }
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kernel_agrees_with_the_portable_one_and_a_plain_sum),
         cmocka_unit_test(a_distance_does_not_depend_on_where_the_rows_sit),
         cmocka_unit_test(a_limit_changes_only_the_distances_beyond_it),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -31,7 +31,7 @@ static Lineage *trace(const char *before, const char *after)
     return lineage;
 }
 
-static void newly_tracked_members_are_no_change(void **state G_GNUC_UNUSED)
+static void newly_tracked_members_are_no_change(void **)
 {
     g_autoptr(Lineage) lineage = trace("aaabbb++++", "bbbaaaaaaa");
     assert_int_equal(lineage->clusters[0].match, 1);
@@ -39,7 +39,7 @@ static void newly_tracked_members_are_no_change(void **state G_GNUC_UNUSED)
     assert_float_equal(lineage->drift, 0, 0);
 }
 
-static void the_larger_part_of_a_split_is_the_match(void **state G_GNUC_UNUSED)
+static void the_larger_part_of_a_split_is_the_match(void **)
 {
     g_autoptr(Lineage) lineage = trace("aaaaaaaaaa", "aaaabbbbbb");
     assert_int_equal(lineage->ancestors[0].match, 1);
@@ -48,7 +48,7 @@ static void the_larger_part_of_a_split_is_the_match(void **state G_GNUC_UNUSED)
     assert_float_equal(lineage->drift, 0.4, 1e-6);
 }
 
-static void a_merge_is_not_also_growth(void **state G_GNUC_UNUSED)
+static void a_merge_is_not_also_growth(void **)
 {
     g_autoptr(Lineage) lineage = trace("aaaabbbbbb..", "aaaaaaaaaaaa");
     assert_int_equal(lineage->clusters[0].match, 1);
@@ -56,7 +56,7 @@ static void a_merge_is_not_also_growth(void **state G_GNUC_UNUSED)
     assert_int_equal(lineage->clusters[0].changed.paths, 2);
 }
 
-static void one_shared_member_is_no_match(void **state G_GNUC_UNUSED)
+static void one_shared_member_is_no_match(void **)
 {
     g_autoptr(Lineage) lineage = trace("aaaa...", "...aaaa");
     assert_int_equal(lineage->clusters[0].match, NO_KIN);
@@ -72,7 +72,7 @@ static void assert_shifts(const char *levels, const char *expected)
     int32_t days[64];
     double baseline[64];
     uint32_t sessions[64];
-    char found[64] = {0};
+    char found[64] = {};
     for (int32_t day = 0; levels[day]; day++) {
         days[day] = day;
         baseline[day] = levels[day] == 'x' ? 0.2 : 1;
@@ -83,29 +83,29 @@ static void assert_shifts(const char *levels, const char *expected)
     assert_string_equal(found, expected);
 }
 
-static void a_new_level_is_one_shift_and_the_way_back_is_none(void **state G_GNUC_UNUSED)
+static void a_new_level_is_one_shift_and_the_way_back_is_none(void **)
 {
     assert_shifts("22222222222222666666666666666666", "..............+.................");
     assert_shifts("22222222222222666662222222222222", "..............+.................");
     assert_shifts("44444444444444000000004444444444", "..............-.................");
 }
 
-static void two_spikes_are_two_surges(void **state G_GNUC_UNUSED)
+static void two_spikes_are_two_surges(void **)
 {
     assert_shifts("22222222222222822228222", "..............+....+...");
 }
 
-static void a_weekend_habit_surges_only_beyond_itself(void **state G_GNUC_UNUSED)
+static void a_weekend_habit_surges_only_beyond_itself(void **)
 {
     assert_shifts("1111144111114411111441111194", "..........................+.");
 }
 
-static void a_partial_day_is_not_judged(void **state G_GNUC_UNUSED)
+static void a_partial_day_is_not_judged(void **)
 {
     assert_shifts("11111111111111x111", "..................");
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(newly_tracked_members_are_no_change),
@@ -117,5 +117,5 @@ int main(void)
         cmocka_unit_test(a_weekend_habit_surges_only_beyond_itself),
         cmocka_unit_test(a_partial_day_is_not_judged),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -56,7 +56,7 @@ static void check(const char *text, const char *expected)
         fail_msg("%.400s\ngave %s\nnot  %s", text, result, expected);
 }
 
-static void each_wrapper_leaves_the_same_hit(void **state G_GNUC_UNUSED)
+static void each_wrapper_leaves_the_same_hit(void **)
 {
     static const char *const HEADERS[] = {
         "",
@@ -80,9 +80,9 @@ static void each_wrapper_leaves_the_same_hit(void **state G_GNUC_UNUSED)
         STAMP "stderr F <134>" SYSLOG,
     };
     for (size_t i = 0; i < G_N_ELEMENTS(HEADERS); i++) {
-        g_autofree char *text = g_strconcat(HEADERS[i], COMBINED "\r", NULL);
-        g_autofree char *json = g_strconcat(HEADERS[i], JSON_LINE, NULL);
-        g_autofree char *cut = g_strconcat(HEADERS[i], FRONT "\"GET /a HTTP/1.1\" 2", NULL);
+        g_autofree char *text = g_strconcat(HEADERS[i], COMBINED "\r", nullptr);
+        g_autofree char *json = g_strconcat(HEADERS[i], JSON_LINE, nullptr);
+        g_autofree char *cut = g_strconcat(HEADERS[i], FRONT "\"GET /a HTTP/1.1\" 2", nullptr);
         check(text, HIT);
         check(json, HIT);
         check(cut, "bad_status");
@@ -92,7 +92,7 @@ static void each_wrapper_leaves_the_same_hit(void **state G_GNUC_UNUSED)
     check("{\"log\":\"" ESCAPED, "bad_json");
 }
 
-static void a_line_that_is_split_anywhere_is_joined(void **state G_GNUC_UNUSED)
+static void a_line_that_is_split_anywhere_is_joined(void **)
 {
     for (int cut = 0; cut <= (int)strlen(COMBINED); cut++) {
         g_autofree char *piece = g_strdup_printf(STAMP "stdout P %.*s", cut, COMBINED);
@@ -106,7 +106,7 @@ static void a_line_that_is_split_anywhere_is_joined(void **state G_GNUC_UNUSED)
           HIT);
 }
 
-static void the_end_of_too_many_pieces_is_no_hit(void **state G_GNUC_UNUSED)
+static void the_end_of_too_many_pieces_is_no_hit(void **)
 {
     g_autoptr(GString) text = g_string_new("");
     for (int piece = 0; piece < 8; piece++)
@@ -115,7 +115,7 @@ static void the_end_of_too_many_pieces_is_no_hit(void **state G_GNUC_UNUSED)
     check(g_string_append(text, "\n" STAMP "stdout F " COMBINED)->str, HIT);
 }
 
-static void messages_are_skipped(void **state G_GNUC_UNUSED)
+static void messages_are_skipped(void **)
 {
     static const char *const MESSAGES[] = {
         "2000/10/10 13:55:36 [error] 7#7: *1 open() failed, request: \"GET /a HTTP/1.1\"",
@@ -143,7 +143,7 @@ static void messages_are_skipped(void **state G_GNUC_UNUSED)
         check(MESSAGES[i], "skipped");
 }
 
-static void an_access_line_that_is_cut_short_is_never_skipped(void **state G_GNUC_UNUSED)
+static void an_access_line_that_is_cut_short_is_never_skipped(void **)
 {
     static const char *const LINES[] = {COMBINED, JSON_LINE};
     for (size_t i = 0; i < G_N_ELEMENTS(LINES); i++) {
@@ -158,7 +158,7 @@ static void an_access_line_that_is_cut_short_is_never_skipped(void **state G_GNU
     check("level=info method=GET path=/a status=200", "unknown_format");
 }
 
-static void keys_are_found_in_any_order_and_spelling(void **state G_GNUC_UNUSED)
+static void keys_are_found_in_any_order_and_spelling(void **)
 {
     check("{ \"httpUserAgent\" : \"b\", \"upstream\": 0.1, 0.2, \"request\": \"GET /a?k=v\", "
           "\"none\":, \"body_bytes_sent\": \"5\", \"status\": 200 , \"referer\": null, "
@@ -173,7 +173,7 @@ static void keys_are_found_in_any_order_and_spelling(void **state G_GNUC_UNUSED)
           HIT);
 }
 
-static void each_server_gives_its_fields_and_no_secret(void **state G_GNUC_UNUSED)
+static void each_server_gives_its_fields_and_no_secret(void **)
 {
     static const char *const LINES[] = {
         "{\"level\":\"error\",\"ts\":971211336.25,\"logger\":\"http.log.access.log0\",\"request\":{"
@@ -197,24 +197,24 @@ static void each_server_gives_its_fields_and_no_secret(void **state G_GNUC_UNUSE
         check(LINES[i], "971211336|192.0.2.7|POST|a.example|/a|404|5|http://r/|b");
 }
 
-static void escapes_are_undone(void **state G_GNUC_UNUSED)
+static void escapes_are_undone(void **)
 {
     check(JSON_FRONT "\"uri\":\"\\/\\u00e9\\xC3\\xA9\xff\\u0000\",\"agent\":"
                      "\"\\ud83d\\ude00 \\ud83d \\ude00 \\x22\\\"\\\\u0041\\q\\u12\"}",
           "971211336|192.0.2.7|GET||/éé\xff%00|200|0||😀 \uFFFD \uFFFD \"\"\\u0041\\q\\u12");
 }
 
-static void nesting_is_limited(void **state G_GNUC_UNUSED)
+static void nesting_is_limited(void **)
 {
     for (int depth = JSON_DEPTH_LIMIT; depth <= JSON_DEPTH_LIMIT + 1; depth++) {
         g_autofree char *opened = g_strnfill(depth - 1, '[');
         g_autofree char *closed = g_strnfill(depth - 1, ']');
-        g_autofree char *text = g_strconcat("{\"a\":", opened, closed, ",", &JSON_LINE[1], NULL);
+        g_autofree char *text = g_strconcat("{\"a\":", opened, closed, ",", &JSON_LINE[1], nullptr);
         check(text, depth == JSON_DEPTH_LIMIT ? HIT : "bad_json");
     }
 }
 
-static void brackets_and_escapes_in_an_unknown_object_are_text(void **state G_GNUC_UNUSED)
+static void brackets_and_escapes_in_an_unknown_object_are_text(void **)
 {
     for (int shift = 0; shift < 2 * SCAN_WIDTH; shift++) {
         g_autofree char *text = g_strdup_printf("{\"a\":{\"%*s\\\"}\\\\\":[\"\\\\\\\"]{\",{}]},%s",
@@ -223,7 +223,7 @@ static void brackets_and_escapes_in_an_unknown_object_are_text(void **state G_GN
     }
 }
 
-static void more_keys_than_are_remembered_change_nothing(void **state G_GNUC_UNUSED)
+static void more_keys_than_are_remembered_change_nothing(void **)
 {
     g_autoptr(GString) text = g_string_new("{");
     for (int key = 0; key < 3000; key++)
@@ -231,7 +231,7 @@ static void more_keys_than_are_remembered_change_nothing(void **state G_GNUC_UNU
     check(g_string_append(text, &JSON_LINE[1])->str, HIT);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_wrapper_leaves_the_same_hit),
@@ -246,5 +246,5 @@ int main(void)
         cmocka_unit_test(brackets_and_escapes_in_an_unknown_object_are_text),
         cmocka_unit_test(more_keys_than_are_remembered_change_nothing),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -14,7 +14,7 @@
 #include "store/sources.h"
 
 #define LINE "203.0.113.7 - - [05/Jan/2026:12:00:00 +0000] \"GET /%d HTTP/1.1\" 200 512"
-#define DAY (24 * 3600)
+constexpr int DAY = 24 * 3600;
 
 /* Each test works in a folder of its own, and moves the clock by hand. */
 typedef struct {
@@ -27,13 +27,13 @@ typedef struct {
 
 static int set_up(void **state)
 {
-    g_autofree char *folder = g_dir_make_tmp("follower-XXXXXX", NULL);
+    g_autofree char *folder = g_dir_make_tmp("follower-XXXXXX", nullptr);
     assert_int_equal(chdir(folder), 0);
     Scene *scene = *state = g_new0(Scene, 1);
-    scene->store = store_open_writer("site.db", "a test", true, NULL);
-    scene->settings = settings_resolve(NULL, NULL, NULL);
-    scene->now = time(NULL);
-    return scene->store == NULL;
+    scene->store = store_open_writer("site.db", "a test", true, nullptr);
+    scene->settings = settings_resolve(nullptr, nullptr, nullptr);
+    scene->now = time(nullptr);
+    return scene->store == nullptr;
 }
 
 static int tear_down(void **state)
@@ -43,7 +43,7 @@ static int tear_down(void **state)
     settings_free(scene->settings);
     store_close(scene->store);
     g_autofree char *folder = g_get_current_dir();
-    g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
+    g_autoptr(GDir) files = g_dir_open(folder, 0, nullptr);
     for (const char *name; (name = g_dir_read_name(files));)
         g_unlink(name);
     return chdir("/") || g_rmdir(folder);
@@ -65,7 +65,7 @@ static void add_line(Scene *scene, const char *name, const char *end)
 
 static void follow(Scene *scene, char *pattern)
 {
-    scene->follower = follower_new(scene->store, (char *[]){pattern, NULL}, scene->settings);
+    scene->follower = follower_new(scene->store, (char *[]){pattern, nullptr}, scene->settings);
 }
 
 /* The lines that are stored after a poll that many seconds later. */
@@ -73,16 +73,16 @@ static int64_t lines_after(Scene *scene, int64_t seconds)
 {
     atomic_bool stop = false;
     scene->now += seconds;
-    follower_poll(scene->follower, scene->now, &stop, NULL);
-    g_autoptr(ReadingStatus) status = store_reading_status(scene->store, 0, NULL);
+    follower_poll(scene->follower, scene->now, &stop, nullptr);
+    g_autoptr(ReadingStatus) status = store_reading_status(scene->store, 0, nullptr);
     assert_int_equal(status->rejected, 0);
     return status->parsed;
 }
 
-static int count_open_files(void)
+static int count_open_files()
 {
     int count = 0;
-    g_autoptr(GDir) descriptors = g_dir_open("/proc/self/fd", 0, NULL);
+    g_autoptr(GDir) descriptors = g_dir_open("/proc/self/fd", 0, nullptr);
     while (g_dir_read_name(descriptors))
         count++;
     return count;
@@ -114,7 +114,7 @@ static void test_pitfall_07_a_last_line_waits_and_counts_once_if_it_grows(void *
     Scene *scene = *state;
     add_line(scene, "access.log.1", "");
     add_line(scene, "access.log", "");
-    scene->now = time(NULL) - 1;
+    scene->now = time(nullptr) - 1;
     follow(scene, "access.log");
     assert_int_equal(lines_after(scene, 0), 0);
     assert_int_equal(lines_after(scene, 3), 1);
@@ -153,7 +153,7 @@ static void many_files_stay_within_the_open_file_limit_and_none_is_forgotten(voi
 
 static void assert_rotations(const Listing *listing, const char *name, const char *expected)
 {
-    g_autofree char *path = g_canonicalize_filename(name, NULL);
+    g_autofree char *path = g_canonicalize_filename(name, nullptr);
     const ListedLog *log = g_hash_table_lookup(listing->logs, path);
     assert_non_null(log);
     g_autoptr(GString) names = g_string_new("");
@@ -163,9 +163,8 @@ static void assert_rotations(const Listing *listing, const char *name, const cha
     assert_string_equal(names->str, expected);
 }
 
-static void a_glob_lists_each_rotation_with_its_log_and_oldest_first(void **state)
+static void a_glob_lists_each_rotation_with_its_log_and_oldest_first(void **)
 {
-    (void)state;
     static const char *const logs[][2] = {
         {"log-a", "log-a.10.gz log-a.2.gz log-a.1"},
         {"log-b.log", "log-b.log-20270103.xz log-b.log-20270104"},
@@ -184,13 +183,13 @@ static void a_glob_lists_each_rotation_with_its_log_and_oldest_first(void **stat
         for (char **name = names; *name; name++)
             append(*name, "");
     }
-    g_autoptr(Listing) listing = listing_new((char *[]){"log-*", NULL});
+    g_autoptr(Listing) listing = listing_new((char *[]){"log-*", nullptr});
     assert_int_equal(g_hash_table_size(listing->logs), G_N_ELEMENTS(logs));
     for (size_t i = 0; i < G_N_ELEMENTS(logs); i++)
         assert_rotations(listing, logs[i][0], logs[i][1]);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(
@@ -202,5 +201,5 @@ int main(void)
         cmocka_unit_test_setup_teardown(a_glob_lists_each_rotation_with_its_log_and_oldest_first,
                                         set_up, tear_down),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -16,7 +16,7 @@ static void check(const PathEnd *ends, int32_t *clusters, size_t count, const ch
     assert_string_equal(joined, expected);
 }
 
-static void a_label_names_the_busiest_places(void **state G_GNUC_UNUSED)
+static void a_label_names_the_busiest_places(void **)
 {
     const PathEnd ends[] = {{"/a/1", "/a/*", 5},
                             {"/a/2", "/a/*", 5},
@@ -26,7 +26,7 @@ static void a_label_names_the_busiest_places(void **state G_GNUC_UNUSED)
     check(ends, (int32_t[]){0, 0, 0, 0, 0}, 5, "/b/1, /a/*, /c and 1 more");
 }
 
-static void a_section_that_holds_the_site_gives_way_to_its_folders(void **state G_GNUC_UNUSED)
+static void a_section_that_holds_the_site_gives_way_to_its_folders(void **)
 {
     const PathEnd ends[] = {{"/en/a/1", "/en/*", 5},
                             {"/en/a/2", "/en/*", 5},
@@ -36,11 +36,11 @@ static void a_section_that_holds_the_site_gives_way_to_its_folders(void **state 
     check(ends, (int32_t[]){0, 0, 1, 1, NOISE}, 5, "/en/a/* | /en/b/1, /en/b/2");
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_label_names_the_busiest_places),
         cmocka_unit_test(a_section_that_holds_the_site_gives_way_to_its_folders),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -15,8 +15,8 @@
 #include "daemon/classify/recipe.h"
 #include "daemon/classify/vote.h"
 
-#define NUMERIC 0
-#define CLOSE 1e-6
+constexpr int NUMERIC = 0;
+constexpr double CLOSE = 1e-6;
 
 /* Some examples of one of two classes, with two attributes. A list ends with no copies. */
 typedef struct {
@@ -36,7 +36,7 @@ static Dataset *dataset_of(uint32_t first_kind, uint32_t second_kind, const Row 
 
 static Training *training_of(const Dataset *data)
 {
-    Training *training = training_new(data, NULL);
+    Training *training = training_new(data, nullptr);
     for (size_t i = 0; i < data->example_count; i++)
         training_add(training, &data->examples[i]);
     return training;
@@ -56,7 +56,7 @@ static double predict(const Learner *learner, const Dataset *data, int64_t setti
     return probabilities[0];
 }
 
-static void the_floor_gives_smoothed_class_shares(void **state G_GNUC_UNUSED)
+static void the_floor_gives_smoothed_class_shares(void **)
 {
     g_autoptr(Dataset) data =
         dataset_of(2, 2, (Row[]){{{0, 0}, 0, 5}, {{1, 1}, 1, 1}, {.copies = 0}});
@@ -64,14 +64,14 @@ static void the_floor_gives_smoothed_class_shares(void **state G_GNUC_UNUSED)
     assert_float_equal(predict(&MAJORITY_LEARNER, data, 1, 1, 1), 6.0 / 8, CLOSE);
 }
 
-static void knn_scales_each_number_by_its_range(void **state G_GNUC_UNUSED)
+static void knn_scales_each_number_by_its_range(void **)
 {
     g_autoptr(Dataset) data =
         dataset_of(NUMERIC, NUMERIC, (Row[]){{{0, 0}, 0, 1}, {{1000, 1}, 1, 1}, {.copies = 0}});
     assert_float_equal(predict(&KNN_LEARNER, data, 1, 600, 0.1), 1.5 / 2, CLOSE);
 }
 
-static void every_tie_at_the_kth_distance_votes(void **state G_GNUC_UNUSED)
+static void every_tie_at_the_kth_distance_votes(void **)
 {
     g_autoptr(Dataset) data =
         dataset_of(NUMERIC, NUMERIC,
@@ -80,7 +80,7 @@ static void every_tie_at_the_kth_distance_votes(void **state G_GNUC_UNUSED)
     assert_float_equal(predict(&KNN_LEARNER, data, 500, 0.2, 9), 7.1 / 10.2, CLOSE);
 }
 
-static void a_missing_value_is_as_far_as_it_could_be(void **state G_GNUC_UNUSED)
+static void a_missing_value_is_as_far_as_it_could_be(void **)
 {
     g_autoptr(Dataset) data = dataset_of(
         NUMERIC, 2,
@@ -89,7 +89,7 @@ static void a_missing_value_is_as_far_as_it_could_be(void **state G_GNUC_UNUSED)
     assert_float_equal(predict(&KNN_LEARNER, data, 1, NAN, NAN), 1.25 / 1.5, CLOSE);
 }
 
-static void numbers_are_cut_only_where_it_pays(void **state G_GNUC_UNUSED)
+static void numbers_are_cut_only_where_it_pays(void **)
 {
     g_autoptr(Dataset) data = dataset_of(NUMERIC, NUMERIC,
                                          (Row[]){{{1, 1}, 0, 11},
@@ -109,7 +109,7 @@ static void numbers_are_cut_only_where_it_pays(void **state G_GNUC_UNUSED)
     assert_int_equal(idle->len, 0);
 }
 
-static void the_net_smooths_by_a_half_and_fills_in_the_commonest(void **state G_GNUC_UNUSED)
+static void the_net_smooths_by_a_half_and_fills_in_the_commonest(void **)
 {
     g_autoptr(Dataset) data = dataset_of(
         2, NUMERIC, (Row[]){{{1, NAN}, 0, 3}, {{0, NAN}, 1, 1}, {{NAN, NAN}, 1, 1}, {.copies = 0}});
@@ -122,15 +122,14 @@ static void the_net_smooths_by_a_half_and_fills_in_the_commonest(void **state G_
 static const Row EXCLUSIVE_OR[] = {
     {{0, 0}, 0, 10}, {{1, 1}, 0, 10}, {{0, 1}, 1, 10}, {{1, 0}, 1, 10}, {.copies = 0}};
 
-static void a_second_parent_learns_what_the_naive_net_cannot(void **state G_GNUC_UNUSED)
+static void a_second_parent_learns_what_the_naive_net_cannot(void **)
 {
     g_autoptr(Dataset) data = dataset_of(2, 2, EXCLUSIVE_OR);
     assert_float_equal(predict(&BAYES_NET_LEARNER, data, 1, 1, 1), 0.5, CLOSE);
     assert_float_equal(predict(&BAYES_NET_LEARNER, data, 2, 1, 1), 10.5 / 11, CLOSE);
 }
 
-static void
-the_tree_cuts_at_a_training_value_and_shares_out_missing_ones(void **state G_GNUC_UNUSED)
+static void the_tree_cuts_at_a_training_value_and_shares_out_missing_ones(void **)
 {
     g_autoptr(Dataset) data = dataset_of(
         NUMERIC, 2, (Row[]){{{1, 0}, 0, 30}, {{9, 0}, 1, 10}, {{NAN, 0}, 1, 4}, {.copies = 0}});
@@ -139,7 +138,7 @@ the_tree_cuts_at_a_training_value_and_shares_out_missing_ones(void **state G_GNU
     assert_float_equal(predict(&TREE_LEARNER, data, 1, NAN, 0), 30.0 / 44, CLOSE);
 }
 
-static void a_value_new_to_the_tree_gets_its_parents_answer(void **state G_GNUC_UNUSED)
+static void a_value_new_to_the_tree_gets_its_parents_answer(void **)
 {
     g_autoptr(Dataset) data =
         dataset_of(3, 2, (Row[]){{{0, 0}, 0, 30}, {{1, 0}, 1, 10}, {.copies = 0}});
@@ -147,7 +146,7 @@ static void a_value_new_to_the_tree_gets_its_parents_answer(void **state G_GNUC_
     assert_float_equal(predict(&TREE_LEARNER, data, 1, 2, 0), 0.75, CLOSE);
 }
 
-static void a_test_that_saves_one_error_is_pruned(void **state G_GNUC_UNUSED)
+static void a_test_that_saves_one_error_is_pruned(void **)
 {
     g_autoptr(Dataset) data = dataset_of(
         2, 2,
@@ -155,7 +154,7 @@ static void a_test_that_saves_one_error_is_pruned(void **state G_GNUC_UNUSED)
     assert_float_equal(predict(&TREE_LEARNER, data, 1, 1, 0), 16.0 / 29, CLOSE);
 }
 
-static void naive_bayes_adds_one_to_counts_and_skips_missing_values(void **state G_GNUC_UNUSED)
+static void naive_bayes_adds_one_to_counts_and_skips_missing_values(void **)
 {
     g_autoptr(Dataset) data =
         dataset_of(2, NUMERIC, (Row[]){{{0, 5}, 0, 3}, {{1, 7}, 1, 1}, {.copies = 0}});
@@ -165,7 +164,7 @@ static void naive_bayes_adds_one_to_counts_and_skips_missing_values(void **state
     assert_float_equal(predict(&NAIVE_BAYES_LEARNER, data, 1, NAN, 1e300), 4.0 / 6, CLOSE);
 }
 
-static void boosting_finds_a_band_and_learns_from_absence(void **state G_GNUC_UNUSED)
+static void boosting_finds_a_band_and_learns_from_absence(void **)
 {
     g_autoptr(Dataset) data = dataset_of(
         NUMERIC, 2,
@@ -177,7 +176,7 @@ static void boosting_finds_a_band_and_learns_from_absence(void **state G_GNUC_UN
     assert_true(predict(&BOOST_LEARNER, data, 1, 50, NAN) < 0.05);
 }
 
-static void the_regression_recovers_log_odds_from_a_bad_guess(void **state G_GNUC_UNUSED)
+static void the_regression_recovers_log_odds_from_a_bad_guess(void **)
 {
     g_autoptr(Dataset) data = dataset_of(2, 2,
                                          (Row[]){{{0, 0}, 0, 2000},
@@ -189,17 +188,17 @@ static void the_regression_recovers_log_odds_from_a_bad_guess(void **state G_GNU
     for (size_t i = 0; i < data->example_count; i++)
         inputs[2 * i] = dataset_pattern(data, data->examples[i].pattern)[0];
     double coefficients[] = {-5, 0, 0};
-    logistic_fit(data, inputs, 1, NULL, coefficients);
+    logistic_fit(data, inputs, 1, nullptr, coefficients);
     assert_float_equal(coefficients[0], log(36), 0.05);
     assert_float_equal(coefficients[1] - coefficients[2], log(0.25), 0.05);
 }
 
-static void every_model_can_be_fitted_to_one_example_and_stopped(void **state G_GNUC_UNUSED)
+static void every_model_can_be_fitted_to_one_example_and_stopped(void **)
 {
     g_autoptr(Dataset) data = dataset_of(NUMERIC, 2, (Row[]){{{NAN, 1}, 1, 1}, {.copies = 0}});
     ClassifyOptions options = {.neighbors = 15, .parents = 2};
     for (const Recipe *recipe = RECIPES; recipe < RECIPES + RECIPE_COUNT; recipe++) {
-        g_autoptr(Model) model = model_fit(recipe->name, data, &options, 1, NULL);
+        g_autoptr(Model) model = model_fit(recipe->name, data, &options, 1, nullptr);
         double probabilities[2];
         model_predict(model, (double[]){3, NAN}, probabilities);
         assert_true(probabilities[1] > 0.5);
@@ -207,18 +206,18 @@ static void every_model_can_be_fitted_to_one_example_and_stopped(void **state G_
         atomic_bool stop = true;
         assert_null(model_fit(recipe->name, data, &options, 1, &stop));
     }
-    assert_null(model_fit("oracle", data, &options, 1, NULL));
+    assert_null(model_fit("oracle", data, &options, 1, nullptr));
 }
 
 static size_t elect(VoteRule rule, const double *members, size_t count)
 {
-    double tally[2] = {0};
+    double tally[2] = {};
     for (size_t i = 0; i < count; i++)
         vote_cast(rule, (double[]){members[i], 1 - members[i]}, 2, tally);
     return probabilities_best(tally, 2);
 }
 
-static void one_sure_member_sways_a_mean_but_not_a_majority(void **state G_GNUC_UNUSED)
+static void one_sure_member_sways_a_mean_but_not_a_majority(void **)
 {
     const double members[] = {0.01, 0.6, 0.6};
     assert_int_equal(elect(VOTE_MEAN, members, 3), 1);
@@ -226,7 +225,7 @@ static void one_sure_member_sways_a_mean_but_not_a_majority(void **state G_GNUC_
     assert_int_equal(elect(VOTE_MAJORITY, members, 2), 1);
 }
 
-static void folds_keep_groups_together_and_spread_the_classes(void **state G_GNUC_UNUSED)
+static void folds_keep_groups_together_and_spread_the_classes(void **)
 {
     DatasetBuilder *builder = dataset_builder_new((uint32_t[]){NUMERIC}, 1, 2);
     for (size_t i = 0; i < 300; i++)
@@ -234,7 +233,7 @@ static void folds_keep_groups_together_and_spread_the_classes(void **state G_GNU
     g_autoptr(Dataset) data = dataset_builder_finish(builder);
     g_autofree uint8_t *folds = folds_deal(data, FOLD_COUNT, 1);
     g_autofree uint8_t *other_seed = folds_deal(data, FOLD_COUNT, 2);
-    size_t sizes[FOLD_COUNT][2] = {0};
+    size_t sizes[FOLD_COUNT][2] = {};
     for (size_t i = 0; i < 300; i++) {
         assert_int_equal(folds[i], folds[i % 100]);
         sizes[folds[i]][data->examples[i].label]++;
@@ -244,7 +243,7 @@ static void folds_keep_groups_together_and_spread_the_classes(void **state G_GNU
     assert_memory_not_equal(folds, other_seed, 300);
 }
 
-static void a_stopped_comparison_gives_nothing(void **state G_GNUC_UNUSED)
+static void a_stopped_comparison_gives_nothing(void **)
 {
     g_autoptr(Dataset) data = dataset_of(2, 2, EXCLUSIVE_OR);
     ClassifyOptions options = {.neighbors = 1, .parents = 1};
@@ -257,7 +256,7 @@ static void a_stopped_comparison_gives_nothing(void **state G_GNUC_UNUSED)
     assert_null(ensemble_compare(data, &options, 1, &stop));
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_floor_gives_smoothed_class_shares),
@@ -278,5 +277,5 @@ int main(void)
         cmocka_unit_test(folds_keep_groups_together_and_spread_the_classes),
         cmocka_unit_test(a_stopped_comparison_gives_nothing),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

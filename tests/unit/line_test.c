@@ -8,7 +8,7 @@
 #include "daemon/ingest/line.h"
 #include "daemon/ingest/scan.h"
 
-#define LIMIT 1024
+constexpr int LIMIT = 1024;
 #define TIME "[10/Oct/2000:13:55:36 -0700]"
 #define FRONT "192.0.2.7 - - " TIME " "
 #define BACK " " TIME " \"GET /a HTTP/1.1\" 200 5"
@@ -58,7 +58,7 @@ static GStrv parse(LineParser *parser, Span text, char padding)
     parts[PART_FORMAT] = g_strdup(format->name);
     parts[PART_TIME] = g_strdup_printf("%" G_GINT64_FORMAT, hit.time);
     parts[PART_CLIENT] = text_of(hit.client);
-    parts[PART_REQUEST] = g_strconcat(method, "|", path, NULL);
+    parts[PART_REQUEST] = g_strconcat(method, "|", path, nullptr);
     parts[PART_ANSWER] = g_strdup_printf("%d %" G_GUINT64_FORMAT, hit.status, hit.bytes);
     parts[PART_REFERRER] = text_of(hit.referrer);
     parts[PART_AGENT] = text_of(hit.agent);
@@ -72,14 +72,14 @@ static void check(const char *format, const char *before, const char *after, Par
     ParseOptions options = {.format = (char *)format};
     g_autoptr(LineParser) parser = line_parser_new(&options, LIMIT);
     for (; cases->text; cases++) {
-        g_autofree char *line = g_strconcat(before, cases->text, after, NULL);
+        g_autofree char *line = g_strconcat(before, cases->text, after, nullptr);
         g_auto(GStrv) parts = parse(parser, span_of(line), '\n');
         if (strcmp(parts[part], cases->expected) != 0)
             fail_msg("%s gave <%s>, not <%s>", line, parts[part], cases->expected);
     }
 }
 
-static void a_combined_line_gives_every_field(void **state G_GNUC_UNUSED)
+static void a_combined_line_gives_every_field(void **)
 {
     g_autoptr(LineParser) parser = line_parser_new(&AUTOMATIC, LIMIT);
     g_auto(GStrv) parts = parse(parser, span_of(ASKED " \"http://b/\" \"c/1 (d)\""), '\n');
@@ -87,7 +87,7 @@ static void a_combined_line_gives_every_field(void **state G_GNUC_UNUSED)
     assert_string_equal(all, "combined;971211336;192.0.2.7;GET|/a;200 5;http://b/;c/1 (d)");
 }
 
-static void the_client_loses_port_brackets_and_zone(void **state G_GNUC_UNUSED)
+static void the_client_loses_port_brackets_and_zone(void **)
 {
     const Case cases[] = {
         {"192.0.2.7:51234", "192.0.2.7"},
@@ -103,12 +103,12 @@ static void the_client_loses_port_brackets_and_zone(void **state G_GNUC_UNUSED)
         {"unix:", "unix"},
         {"10.0.0.1, 10.0.0.2, 192.0.2.7", "192.0.2.7"},
         {"10.0.0.1,192.0.2.7:80", "192.0.2.7"},
-        {0},
+        {},
     };
     check("auto", "", " - -" BACK, PART_CLIENT, cases);
 }
 
-static void any_user_name_is_skipped_but_no_other_field(void **state G_GNUC_UNUSED)
+static void any_user_name_is_skipped_but_no_other_field(void **)
 {
     const Case cases[] = {
         {"h - ann", "h"},
@@ -119,12 +119,12 @@ static void any_user_name_is_skipped_but_no_other_field(void **state G_GNUC_UNUS
         {"h -", "h"},
         {"www.example.org:443 192.0.2.7 - -", "192.0.2.7"},
         {"Oct 10 13:55:36 web nginx: 192.0.2.7 - -", "unknown_format"},
-        {0},
+        {},
     };
     check("auto", "", BACK, PART_CLIENT, cases);
 }
 
-static void time_stamps_are_read_in_each_spelling(void **state G_GNUC_UNUSED)
+static void time_stamps_are_read_in_each_spelling(void **)
 {
     const Case cases[] = {
         {"10/Oct/2000:20:55:36 +0000", "971211336"},
@@ -140,12 +140,12 @@ static void time_stamps_are_read_in_each_spelling(void **state G_GNUC_UNUSED)
         {"31/Dec/2016:23:59:60 +0000", "1483228799"},
         {"01/Jan/1970:00:00:00 +0000", "0"},
         {"31/Dec/9999:23:59:59 +0000", "253402300799"},
-        {0},
+        {},
     };
     check("auto", "h - - [", "] \"GET /\" 200 5", PART_TIME, cases);
 }
 
-static void impossible_time_stamps_are_rejected(void **state G_GNUC_UNUSED)
+static void impossible_time_stamps_are_rejected(void **)
 {
     const Case cases[] = {
         {"10/Oct/2000:24:00:00 +0000", "bad_time"},
@@ -159,12 +159,12 @@ static void impossible_time_stamps_are_rejected(void **state G_GNUC_UNUSED)
         {"31/Dec/9999:23:59:59 -0100", "bad_time"},
         {"yesterday", "bad_time"},
         {"", "bad_time"},
-        {0},
+        {},
     };
     check("auto", "h - - [", "] \"GET /\" 200 5", PART_TIME, cases);
 }
 
-static void the_request_gives_a_method_and_a_bare_path(void **state G_GNUC_UNUSED)
+static void the_request_gives_a_method_and_a_bare_path(void **)
 {
     const Case cases[] = {
         {"POST /a?token=1 2#b HTTP/2.0", "POST|/a"},
@@ -188,13 +188,13 @@ static void the_request_gives_a_method_and_a_bare_path(void **state G_GNUC_UNUSE
         {"-", "|"},
         {"", "|"},
         {"help", "|"},
-        {0},
+        {},
     };
     check("auto", FRONT "\"", "\" 200 5", PART_REQUEST, cases);
     check("auto", FRONT "\"", "\" 200 5 \"-\" \"-\"", PART_REQUEST, cases);
 }
 
-static void status_and_size_are_numbers(void **state G_GNUC_UNUSED)
+static void status_and_size_are_numbers(void **)
 {
     const Case cases[] = {
         {"\"-\" 408 -", "408 0"},
@@ -204,12 +204,12 @@ static void status_and_size_are_numbers(void **state G_GNUC_UNUSED)
         {"\"GET /\" - 5 \"-\" \"-\" 200 5", "bad_status"},
         {"\"GET /\" 200 5k", "bad_bytes"},
         {"\"GET /\" 200 99999999999999999999", "bad_bytes"},
-        {0},
+        {},
     };
     check("auto", FRONT, "", PART_ANSWER, cases);
 }
 
-static void the_referrer_loses_query_fragment_and_user(void **state G_GNUC_UNUSED)
+static void the_referrer_loses_query_fragment_and_user(void **)
 {
     const Case cases[] = {
         {"-", ""},
@@ -225,12 +225,12 @@ static void the_referrer_loses_query_fragment_and_user(void **state G_GNUC_UNUSE
         {"192.0.2.7, 10.0.0.1", ""},
         {"https://b.example/@blog?q", "https://b.example/@blog"},
         {"https://ann@b.example/\\xff", "https://b.example/\xff"},
-        {0},
+        {},
     };
     check("auto", ASKED " \"", "\" \"-\"", PART_REFERRER, cases);
 }
 
-static void the_agent_is_unescaped_and_may_be_followed(void **state G_GNUC_UNUSED)
+static void the_agent_is_unescaped_and_may_be_followed(void **)
 {
     const Case cases[] = {
         {"\"\"", "-"},
@@ -239,12 +239,12 @@ static void the_agent_is_unescaped_and_may_be_followed(void **state G_GNUC_UNUSE
         {"\"\"a\"\"", "\"a\""},
         {"\"a\" \"198.51.100.1\" 0.012", "a"},
         {"\"a\"\trt=0.012", "a"},
-        {0},
+        {},
     };
     check("auto", ASKED " \"-\" ", "", PART_AGENT, cases);
 }
 
-static void a_broken_line_names_the_field_where_it_broke(void **state G_GNUC_UNUSED)
+static void a_broken_line_names_the_field_where_it_broke(void **)
 {
     const Case cases[] = {
         {"hello", "unknown_format"},
@@ -257,23 +257,23 @@ static void a_broken_line_names_the_field_where_it_broke(void **state G_GNUC_UNU
         {ASKED " \"http://b", "bad_referrer"},
         {ASKED " \"-\" \"Moz", "bad_agent"},
         {ASKED " \"-\" \"Moz" ASKED " \"-\" \"-\"", "bad_agent"},
-        {0},
+        {},
     };
     check("auto", "", "", PART_FORMAT, cases);
 }
 
-static void a_named_format_excludes_the_other(void **state G_GNUC_UNUSED)
+static void a_named_format_excludes_the_other(void **)
 {
     const char *combined = ASKED " \"-\" \"-\"";
     check("auto", "", "", PART_FORMAT,
-          (Case[]){{ASKED, "common"}, {combined, "combined"}, {ASKED " 1042", "common"}, {0}});
+          (Case[]){{ASKED, "common"}, {combined, "combined"}, {ASKED " 1042", "common"}, {}});
     check("common", "", "", PART_FORMAT,
-          (Case[]){{ASKED, "common"}, {combined, "extra_fields"}, {0}});
+          (Case[]){{ASKED, "common"}, {combined, "extra_fields"}, {}});
     check("Combined", "", "", PART_FORMAT,
-          (Case[]){{ASKED, "bad_referrer"}, {combined, "combined"}, {0}});
+          (Case[]){{ASKED, "bad_referrer"}, {combined, "combined"}, {}});
 
-    g_autoptr(GError) error = NULL;
-    assert_true(format_check("Combined", NULL));
+    g_autoptr(GError) error = nullptr;
+    assert_true(format_check("Combined", nullptr));
     assert_false(format_check("w3c", &error));
     assert_true(g_str_has_prefix(error->message, "it must be auto, combined, common, haproxy"));
 }
@@ -290,11 +290,11 @@ static GString *damaged_line(GRand *random)
     return g_string_truncate(line, g_rand_int_range(random, 1, 4 * line->len));
 }
 
-static void neither_earlier_lines_nor_later_bytes_change_a_result(void **state G_GNUC_UNUSED)
+static void neither_earlier_lines_nor_later_bytes_change_a_result(void **)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     g_autoptr(LineParser) used = line_parser_new(&AUTOMATIC, LIMIT);
-    g_autoptr(LineParser) fresh = NULL;
+    g_autoptr(LineParser) fresh = nullptr;
     for (int round = 0; round < 30000; round++) {
         g_autoptr(GString) line = damaged_line(random);
         if (round % 50 == 0) {
@@ -311,7 +311,7 @@ static void neither_earlier_lines_nor_later_bytes_change_a_result(void **state G
     }
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_combined_line_gives_every_field),
@@ -327,5 +327,5 @@ int main(void)
         cmocka_unit_test(a_named_format_excludes_the_other),
         cmocka_unit_test(neither_earlier_lines_nor_later_bytes_change_a_result),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

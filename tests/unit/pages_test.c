@@ -16,9 +16,9 @@ typedef struct {
 static void assert_cases(const char *assignment, const Case *cases, size_t count)
 {
     g_autoptr(GHashTable) asked = config_new();
-    assert_true(config_assign(asked, assignment, NULL));
-    g_autoptr(Settings) settings = settings_resolve(asked, NULL, NULL);
-    g_autoptr(GString) page = g_string_new(NULL);
+    assert_true(config_assign(asked, assignment, nullptr));
+    g_autoptr(Settings) settings = settings_resolve(asked, nullptr, nullptr);
+    g_autoptr(GString) page = g_string_new(nullptr);
     for (const Case *given = cases; given < cases + count; given++) {
         RequestKind kind = page_of_request(&settings->history, given->method, span_of(given->host),
                                            span_of(given->path), page);
@@ -27,7 +27,7 @@ static void assert_cases(const char *assignment, const Case *cases, size_t count
     }
 }
 
-static void each_page_has_one_spelling(void **state G_GNUC_UNUSED)
+static void each_page_has_one_spelling(void **)
 {
     static const Case cases[] = {
         {"GET", "", "index.html", "/index.html", REQUEST_PAGE},
@@ -52,7 +52,7 @@ static void each_page_has_one_spelling(void **state G_GNUC_UNUSED)
     assert_cases("pages.include=", cases, G_N_ELEMENTS(cases));
 }
 
-static void include_overrides_method_assets_and_ignore(void **state G_GNUC_UNUSED)
+static void include_overrides_method_assets_and_ignore(void **)
 {
     static const Case cases[] = {
         {"POST", "", "/checkout", "/checkout", REQUEST_PAGE},
@@ -62,7 +62,7 @@ static void include_overrides_method_assets_and_ignore(void **state G_GNUC_UNUSE
     assert_cases("pages.include=post /checkout, /maps/*", cases, G_N_ELEMENTS(cases));
 }
 
-static void rewrites_apply_in_turn_and_keep_the_host(void **state G_GNUC_UNUSED)
+static void rewrites_apply_in_turn_and_keep_the_host(void **)
 {
     static const Case cases[] = {
         {"GET", "a.example", "/item/42/", "a.example/item/:n", REQUEST_PAGE},
@@ -73,7 +73,7 @@ static void rewrites_apply_in_turn_and_keep_the_host(void **state G_GNUC_UNUSED)
                  G_N_ELEMENTS(cases));
 }
 
-static void only_the_star_is_special_in_a_glob(void **state G_GNUC_UNUSED)
+static void only_the_star_is_special_in_a_glob(void **)
 {
     assert_true(page_matches("/docs/*", "a.example/docs/x/y"));
     assert_true(page_matches("*a*ab", "/aaab"));
@@ -83,7 +83,7 @@ static void only_the_star_is_special_in_a_glob(void **state G_GNUC_UNUSED)
     assert_false(page_matches("b.example/*", "a.example/docs"));
 }
 
-static void a_typed_page_finds_its_name(void **state G_GNUC_UNUSED)
+static void a_typed_page_finds_its_name(void **)
 {
     static const char *const cases[][2] = {
         {"https://Shop.Example:8443/caf%C3%A9#top", "shop.example/caf\xc3\xa9"},
@@ -98,7 +98,7 @@ static void a_typed_page_finds_its_name(void **state G_GNUC_UNUSED)
     }
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_page_has_one_spelling),
@@ -107,5 +107,5 @@ int main(void)
         cmocka_unit_test(only_the_star_is_special_in_a_glob),
         cmocka_unit_test(a_typed_page_finds_its_name),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

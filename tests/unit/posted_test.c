@@ -12,10 +12,10 @@
 static PostedSession *post(const Settings *settings, const char *text, const char *usual_host)
 {
     g_autoptr(GBytes) body = g_bytes_new(text, strlen(text));
-    return posted_session_read(body, &settings->history, usual_host, NULL);
+    return posted_session_read(body, &settings->history, usual_host, nullptr);
 }
 
-static void hosts_are_spelled_as_in_the_history(void **state G_GNUC_UNUSED)
+static void hosts_are_spelled_as_in_the_history(void **)
 {
     const struct {
         const char *body, *usual_host, *page;
@@ -23,10 +23,10 @@ static void hosts_are_spelled_as_in_the_history(void **state G_GNUC_UNUSED)
         {"[\"/a\"]", "main.example", "main.example/a"},
         {"[\"https://Shop.example:8443/a?b\"]", "main.example", "shop.example/a"},
         {"[\"shop.example/a\"]", "", "/a"},
-        {"[\"index.html\"]", NULL, "/index.html"},
-        {"{\"host\": \"Shop.example\", \"hits\": [\"/a\"]}", NULL, "shop.example/a"},
+        {"[\"index.html\"]", nullptr, "/index.html"},
+        {"{\"host\": \"Shop.example\", \"hits\": [\"/a\"]}", nullptr, "shop.example/a"},
     };
-    g_autoptr(Settings) settings = settings_resolve(NULL, NULL, NULL);
+    g_autoptr(Settings) settings = settings_resolve(nullptr, nullptr, nullptr);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(PostedSession) posted = post(settings, cases[i].body, cases[i].usual_host);
         assert_string_equal(posted->session.requests[0].page, cases[i].page);
@@ -34,9 +34,9 @@ static void hosts_are_spelled_as_in_the_history(void **state G_GNUC_UNUSED)
     }
 }
 
-static void a_hit_with_no_time_keeps_its_place(void **state G_GNUC_UNUSED)
+static void a_hit_with_no_time_keeps_its_place(void **)
 {
-    g_autoptr(Settings) settings = settings_resolve(NULL, NULL, NULL);
+    g_autoptr(Settings) settings = settings_resolve(nullptr, nullptr, nullptr);
     g_autoptr(PostedSession) posted =
         post(settings,
              "[\"/c\", {\"path\": \"/d\", \"time\": 1767571260000}, {\"path\": \"/a\", \"time\": "
@@ -52,11 +52,11 @@ static void a_hit_with_no_time_keeps_its_place(void **state G_GNUC_UNUSED)
     assert_int_equal(posted->known, FACT_TIME);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(hosts_are_spelled_as_in_the_history),
         cmocka_unit_test(a_hit_with_no_time_keeps_its_place),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

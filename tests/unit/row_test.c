@@ -10,8 +10,8 @@
 
 static void assert_written(ColumnType type, Cell cell, const char *csv, const char *json)
 {
-    const Column columns[] = {{"v", type, ""}, {0}};
-    g_autoptr(GString) out = g_string_new(NULL);
+    const Column columns[] = {{"v", type, ""}, {}};
+    g_autoptr(GString) out = g_string_new(nullptr);
     row_append_csv(out, columns, &cell);
     assert_string_equal(g_strchomp(out->str), csv);
 
@@ -25,7 +25,7 @@ static void assert_text_written(const char *text, const char *csv, const char *j
     assert_written(COLUMN_TEXT, (Cell){.text = text}, csv, json);
 }
 
-static void text_cannot_become_a_formula(void **state G_GNUC_UNUSED)
+static void text_cannot_become_a_formula(void **)
 {
     assert_text_written("=1+1", "'=1+1", "\"=1+1\"");
     assert_text_written("+1", "'+1", "\"+1\"");
@@ -36,26 +36,26 @@ static void text_cannot_become_a_formula(void **state G_GNUC_UNUSED)
     assert_written(COLUMN_PATH, (Cell){.text = "-a/ /b"}, "'-a/ > /b", "\"-a/ > /b\"");
 }
 
-static void a_negative_number_stays_a_number(void **state G_GNUC_UNUSED)
+static void a_negative_number_stays_a_number(void **)
 {
     assert_written(COLUMN_INTEGER, (Cell){.integer = -5000000000}, "-5000000000", "-5000000000");
     assert_written(COLUMN_REAL, (Cell){.real = -0.1 - 0.2}, "-0.3", "-0.3");
 }
 
-static void control_characters_and_stray_bytes_are_replaced(void **state G_GNUC_UNUSED)
+static void control_characters_and_stray_bytes_are_replaced(void **)
 {
     assert_text_written("\té\x1b\x7f\xc2\x9b\xff\n", "�é�����", "\"�é�����\"");
 }
 
-static void an_unknown_value_keeps_its_key(void **state G_GNUC_UNUSED)
+static void an_unknown_value_keeps_its_key(void **)
 {
     assert_written(COLUMN_REAL, (Cell){.real = NAN}, "", "null");
     assert_written(COLUMN_REAL, (Cell){.real = INFINITY}, "", "null");
     assert_written(COLUMN_TIME, (Cell){.null = true}, "", "null");
-    assert_text_written(NULL, "", "null");
+    assert_text_written(nullptr, "", "null");
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(text_cannot_become_a_formula),
@@ -63,5 +63,5 @@ int main(void)
         cmocka_unit_test(control_characters_and_stray_bytes_are_replaced),
         cmocka_unit_test(an_unknown_value_keeps_its_key),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

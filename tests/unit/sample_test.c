@@ -34,7 +34,7 @@ static double measure(const Session *session, const char *name)
     g_error("no feature is called %s", name);
 }
 
-static void features_describe_a_visit(void **state G_GNUC_UNUSED)
+static void features_describe_a_visit(void **)
 {
     SessionHit hits[] = {
         {.second = 100, .status = 200, .page_view = true, .referrer = 1, .bytes = 1020},
@@ -58,7 +58,7 @@ static void features_describe_a_visit(void **state G_GNUC_UNUSED)
     assert_float_equal(measure(&session, "entry_source"), 2, 0);
 }
 
-static void daypart_sees_nothing_of_the_clock(void **state G_GNUC_UNUSED)
+static void daypart_sees_nothing_of_the_clock(void **)
 {
     SessionHit early[] = {{.second = 10, .page_view = true}, {.second = 50000, .request = 1}};
     SessionHit late[] = {{.second = 86000, .page_view = true}, {.second = 86399, .request = 1}};
@@ -94,7 +94,7 @@ static Dataset *draw(Traffic traffic, Grouping *grouping)
     return sample_dataset(sample, grouping);
 }
 
-static void the_sample_owes_nothing_to_order_or_key(void **state G_GNUC_UNUSED)
+static void the_sample_owes_nothing_to_order_or_key(void **)
 {
     Grouping grouping;
     g_autoptr(Dataset) one = draw((Traffic){50, 3, 1, false}, &grouping);
@@ -107,7 +107,7 @@ static void the_sample_owes_nothing_to_order_or_key(void **state G_GNUC_UNUSED)
                         one->pattern_count * one->attribute_count * sizeof(double));
 }
 
-static void with_few_visitors_days_or_sessions_are_the_groups(void **state G_GNUC_UNUSED)
+static void with_few_visitors_days_or_sessions_are_the_groups(void **)
 {
     Grouping grouping;
     dataset_free(draw((Traffic){2, 30, 1, false}, &grouping));
@@ -116,7 +116,7 @@ static void with_few_visitors_days_or_sessions_are_the_groups(void **state G_GNU
     assert_int_equal(grouping, GROUP_BY_SESSION);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(features_describe_a_visit),
@@ -124,5 +124,5 @@ int main(void)
         cmocka_unit_test(the_sample_owes_nothing_to_order_or_key),
         cmocka_unit_test(with_few_visitors_days_or_sessions_are_the_groups),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

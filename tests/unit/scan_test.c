@@ -7,10 +7,10 @@
 
 #include "daemon/ingest/scan.h"
 
-static void the_portable_path_agrees_on_every_set_of_lanes(void **state G_GNUC_UNUSED)
+static void the_portable_path_agrees_on_every_set_of_lanes(void **)
 {
     for (unsigned bits = 0; bits <= UINT16_MAX; bits++) {
-        ScanVector lanes = {0};
+        ScanVector lanes = {};
         for (int lane = 0; lane < 16; lane++)
             lanes[lane] = (char)(bits >> lane & 1 ? 0xff : 0);
         assert_int_equal(scan_bits_portable(lanes), bits);
@@ -18,7 +18,7 @@ static void the_portable_path_agrees_on_every_set_of_lanes(void **state G_GNUC_U
     }
 }
 
-static void a_byte_is_found_anywhere_but_past_the_end(void **state G_GNUC_UNUSED)
+static void a_byte_is_found_anywhere_but_past_the_end(void **)
 {
     for (size_t length = 0; length < 3 * SCAN_WIDTH; length++) {
         g_autofree char *text = g_malloc(length + SCAN_WIDTH);
@@ -32,11 +32,11 @@ static void a_byte_is_found_anywhere_but_past_the_end(void **state G_GNUC_UNUSED
     }
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_portable_path_agrees_on_every_set_of_lanes),
         cmocka_unit_test(a_byte_is_found_anywhere_but_past_the_end),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -152,7 +152,7 @@ static void posted_hits_are_not_caught_up_until_a_later_roll_up_ends(void **stat
     assert_true(schedule_caught_up(*state, 2020));
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(the_job_waits_for_the_first_read_and_roll_up, create,
@@ -173,5 +173,5 @@ int main(void)
         cmocka_unit_test_setup_teardown(posted_hits_are_not_caught_up_until_a_later_roll_up_ends,
                                         create, destroy),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -10,8 +10,8 @@
 
 #include "daemon/cluster/shape.h"
 
-#define DAYS 90
-#define MONDAY 20458 /* 2026-01-05 */
+constexpr int DAYS = 90;
+constexpr int MONDAY = 20458; /* 2026-01-05 */
 
 static double demand(CurveKind kind, int day)
 {
@@ -52,7 +52,7 @@ static Shape shape_of(CurveKind kind, uint32_t seed)
     return shape_find(days, sessions, baseline, count);
 }
 
-static void every_kind_is_recognised_through_noise(void **state G_GNUC_UNUSED)
+static void every_kind_is_recognised_through_noise(void **)
 {
     for (CurveKind kind = CURVE_IRREGULAR; kind <= CURVE_M; kind++)
         for (uint32_t seed = 1; seed <= 10; seed++)
@@ -65,7 +65,7 @@ static void check_words(CurveKind kind, const char *expected)
     assert_string_equal(words, expected);
 }
 
-static void dates_are_the_real_ones_after_missing_days(void **state G_GNUC_UNUSED)
+static void dates_are_the_real_ones_after_missing_days(void **)
 {
     check_words(CURVE_LAUNCH, "a launch on 2026-02-14");
     check_words(CURVE_SPIKE, "a spike on 2026-02-14");
@@ -75,18 +75,18 @@ static void dates_are_the_real_ones_after_missing_days(void **state G_GNUC_UNUSE
     check_words(CURVE_DIP, "a dip from 2026-02-14 to 2026-02-23");
 }
 
-static void a_single_day_has_no_shape(void **state G_GNUC_UNUSED)
+static void a_single_day_has_no_shape(void **)
 {
     Shape shape = shape_find((int32_t[]){MONDAY}, (uint32_t[]){7}, (double[]){1}, 1);
     assert_int_equal(shape.kind, CURVE_IRREGULAR);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kind_is_recognised_through_noise),
         cmocka_unit_test(dates_are_the_real_ones_after_missing_days),
         cmocka_unit_test(a_single_day_has_no_shape),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -8,8 +8,8 @@
 #include "daemon/classify/targets.h"
 #include "daemon/history/pages.h"
 
-#define HITS 12
-#define ROUNDS 3000
+constexpr int HITS = 12;
+constexpr int ROUNDS = 3000;
 
 enum {
     HOME,
@@ -31,7 +31,7 @@ static const Request REQUESTS[] = {
 
 static const char *const REFERRERS[] = {"", "https://example.org/", "https://example.org/blog/one"};
 
-static const ClassifyOptions OPTIONS = {.goal = (char *[]){"/thanks", NULL},
+static const ClassifyOptions OPTIONS = {.goal = (char *[]){"/thanks", nullptr},
                                         .page_matches = page_matches};
 
 typedef struct {
@@ -73,13 +73,13 @@ static int label(const char *target, Session session)
 static void rows_of(const char *target, Session session, Row rows[2])
 {
     Question question = {&session, &OPTIONS, 0};
-    rows[0] = rows[1] = (Row){0};
+    rows[0] = rows[1] = (Row){};
     target_row(target_find(target), &question, rows[0].values);
     if (label(target, session) != TARGET_SKIPS)
         target_training_row(target_find(target), &question, rows[1].values);
 }
 
-static void bot_sees_neither_agent_nor_network(void **state G_GNUC_UNUSED)
+static void bot_sees_neither_agent_nor_network(void **)
 {
     g_autoptr(GRand) chance = g_rand_new_with_seed(1);
     for (size_t round = 0; round < ROUNDS; round++) {
@@ -109,7 +109,7 @@ static size_t count_visible(const SessionHit *hits)
 }
 
 /* Neither the row, nor whether there is one, tells a visit that goes on from one that ends. */
-static void goal_sees_nothing_past_the_opening(void **state G_GNUC_UNUSED)
+static void goal_sees_nothing_past_the_opening(void **)
 {
     g_autoptr(GRand) chance = g_rand_new_with_seed(2);
     size_t outcomes_parted = 0;
@@ -130,7 +130,7 @@ static void goal_sees_nothing_past_the_opening(void **state G_GNUC_UNUSED)
     assert_true(outcomes_parted > ROUNDS / 10);
 }
 
-static void a_short_row_does_not_betray_that_the_goal_came_next(void **state G_GNUC_UNUSED)
+static void a_short_row_does_not_betray_that_the_goal_came_next(void **)
 {
     size_t taught = 0;
     for (uint32_t start = 0; start < 300; start++) {
@@ -157,7 +157,7 @@ static const char *phrase_of(const Session *session, const char *name)
     return feature_phrase(feature, feature->measure(session));
 }
 
-static void a_monitor_is_described_in_words(void **state G_GNUC_UNUSED)
+static void a_monitor_is_described_in_words(void **)
 {
     SessionHit hits[HITS];
     for (size_t i = 0; i < HITS; i++)
@@ -172,7 +172,7 @@ static void a_monitor_is_described_in_words(void **state G_GNUC_UNUSED)
     assert_null(phrase_of(&session, "pace_variation"));
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bot_sees_neither_agent_nor_network),
@@ -180,5 +180,5 @@ int main(void)
         cmocka_unit_test(a_short_row_does_not_betray_that_the_goal_came_next),
         cmocka_unit_test(a_monitor_is_described_in_words),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }
