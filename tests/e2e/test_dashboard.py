@@ -233,6 +233,21 @@ def test_the_date_range_is_in_the_address_and_follows_to_other_views(browser, si
     assert browser.address() == "#/drift?from=2026-02-04&to=2026-02-05"
 
 
+@pytest.mark.parametrize("keys, query", [
+    (["12252025", Keys.ENTER], "?from=2025-12-25"),
+    (["1", Keys.TAB, "15", Keys.TAB * 2], "?from=2026-01-15"),
+    (["0101202", Keys.ENTER, "5", Keys.ENTER], "?from=2025-01-01"),
+    ([Keys.BACKSPACE, Keys.TAB, Keys.BACKSPACE, Keys.TAB, Keys.BACKSPACE, Keys.ENTER], ""),
+], ids=["enter", "leaving the field", "half a year", "erased"])
+def test_a_typed_date_applies_only_once_it_is_finished(browser, site, keys, query):
+    browser.open(site, "#/?from=2026-02-04")
+    browser.script("window.visited = [];"
+                   "addEventListener('hashchange', (event) => visited.push(event.newURL))")
+    browser.find("#range [name=from]").send_keys(*keys)
+    browser.settle()
+    assert browser.script("return visited") == [f"{browser.origin}#/{query}"]
+
+
 def test_a_panel_downloads_as_csv_and_copies_as_curl(browser, site, tmp_path):
     browser.open(site, f"#/?from={LAUNCH_DAY}")
     browser.driver.execute_cdp_cmd("Browser.setDownloadBehavior",

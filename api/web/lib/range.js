@@ -22,12 +22,23 @@ function dateInput(end) {
     type: "date",
     name: end,
     min: "1970-01-01",
+    max: "9999-12-31",
     "aria-label": end === "from" ? "First day" : "Last day",
   });
-  input.addEventListener("change", () => {
-    // A year that is still being typed is below the minimum.
+  // Each digit makes a date of its own, so a typed one waits for Enter or for the focus to leave.
+  let typing = false;
+
+  function apply() {
+    typing = false;
     if (input.validity.valid) location.hash = linkHere({ [end]: input.value || null });
+  }
+
+  input.addEventListener("keydown", ({ key }) => {
+    if (key === "Enter") apply();
+    else typing ||= /^(\d|Backspace|Delete)$/.test(key);
   });
+  input.addEventListener("change", () => typing || apply());
+  input.addEventListener("blur", () => typing && apply());
   return input;
 }
 
@@ -48,7 +59,7 @@ export function showRange() {
     [inputs.from, from],
     [inputs.to, to],
   ])) {
-    if (input.value !== (day || "")) input.value = day || "";
+    if (input.value !== (day ?? "")) input.value = day ?? "";
   }
   reset.setAttribute("aria-pressed", String(!from && !to));
   PRESET_DAYS.forEach((days, index) => {
