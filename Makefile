@@ -40,7 +40,7 @@ PACKAGES := $(COMPILER_PACKAGES) binutils libc6-dev pkg-config tzdata curl pytho
 	libsystemd-dev \
 	libcmocka-dev python3-pytest python3-pytest-xdist python3-numpy python3-sklearn nginx \
 	apache2-bin caddy haproxy prometheus logrotate analog time clang-format-22 clang-tidy-22 flake8 \
-	eslint node-typescript chromium chromium-driver python3-selenium python3-jsonschema \
+	chromium chromium-driver python3-selenium python3-jsonschema \
 	libfaketime zstd openssl git debhelper systemd procps
 
 # Debian's own, which sees the packages above.

@@ -38,14 +38,16 @@ lint-format:
 lint-python:
 	@$(PYTHON) -m flake8 tests
 
-WEB_MODULES := $(wildcard api/web/*.js api/web/*/*.js)
+NODE_MODULES := tests/web/node_modules
 
-# A Node.js that is not Debian's own does not look for modules where Debian keeps them.
-lint-web: export NODE_PATH := /usr/share/nodejs:/usr/lib/nodejs
-lint-web:
-	@eslint --format unix $(WEB_MODULES)
-	@tsc --allowJs --checkJs --strict --noEmit --skipLibCheck --target es2020 \
-		--lib es2020,dom,dom.iterable tests/tools/chart.d.ts $(WEB_MODULES)
+lint-web: $(NODE_MODULES)/.package-lock.json
+	@$(NODE_MODULES)/.bin/eslint --config tests/web/eslint.config.js --max-warnings 0 api/web
+	@$(NODE_MODULES)/.bin/tsc --project tests/web
+
+# npm writes this file last, so it stands for a whole installation.
+$(NODE_MODULES)/.package-lock.json: tests/web/package.json tests/web/package-lock.json
+	@command -v npm >/dev/null || { echo "'make lint-web' needs Node.js 26 and npm." >&2; exit 1; }
+	cd tests/web && npm ci --include=dev
 
 # The object stands for a file that has passed, so only changed files are checked again.
 $(BUILD)/lint/%.o: %.c .clang-tidy | libraries $(SCHEMAS)

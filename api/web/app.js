@@ -43,7 +43,7 @@ addEventListener("hashchange", ({ oldURL, newURL }) => {
   const focused = document.activeElement;
   show();
   if (oldURL.split("?")[0] !== newURL.split("?")[0]) scrollTo(0, 0);
-  if (!focused || !focused.isConnected) byId("view").focus({ preventScroll: true });
+  if (!focused?.isConnected) byId("view").focus({ preventScroll: true });
 });
 // Charts take their colors when they are drawn.
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", show);

@@ -3,7 +3,6 @@ import csv
 import io
 import json
 import re
-import shutil
 import socket
 from urllib.parse import urlencode
 
@@ -13,6 +12,7 @@ import pytest
 from harness import ROOT, execute, log_line
 from populated import START, TOKEN, serve_populated
 
+VALIDATOR = ROOT / "tests/web/node_modules/.bin/validate-api"
 AUTHORIZED = {"Authorization": f"Bearer {TOKEN}"}
 SESSION = {"agent": "curl/8", "hits": ["/shop/", {"path": "/a", "time": START, "status": 404}]}
 BODIES = {"application/json": json.dumps(SESSION), "text/plain": log_line("/shop/", START)}
@@ -88,10 +88,10 @@ def client(new_db):
 
 
 def test_a_standard_validator_accepts_it(client, tmp_path):
-    if not shutil.which("validate-api"):
-        pytest.skip("needs validate-api, from npm's @seriousme/openapi-schema-validator")
+    if not VALIDATOR.exists():
+        pytest.skip("needs Node.js 26 and the validator that 'make lint-web' installs")
     (tmp_path / "openapi.json").write_text(json.dumps(client.document))
-    assert json.loads(execute(["validate-api", tmp_path / "openapi.json"]).stdout)["valid"]
+    assert json.loads(execute([VALIDATOR, tmp_path / "openapi.json"]).stdout)["valid"]
 
 
 def test_every_schema_is_valid_and_leaves_no_row_or_array_vague(client):

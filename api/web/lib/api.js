@@ -37,23 +37,21 @@ let asking = null;
  * @param {boolean} wasWrong
  */
 function askForToken(wasWrong) {
-  asking =
-    asking ||
-    new Promise((resolve) => {
-      const dialog = /** @type {HTMLDialogElement} */ (byId("token"));
-      const input = /** @type {HTMLInputElement} */ (byId("token-value"));
-      if (wasWrong) byId("token-note").textContent = "That token was refused. Try another.";
-      dialog.addEventListener("cancel", (event) => event.preventDefault());
-      dialog.onsubmit = (event) => {
-        event.preventDefault();
-        sessionStorage.setItem(TOKEN_KEY, input.value.replace(/[^ -~]/g, "").trim());
-        input.value = "";
-        dialog.close();
-        asking = null;
-        resolve();
-      };
-      dialog.showModal();
-    });
+  asking ??= new Promise((resolve) => {
+    const dialog = /** @type {HTMLDialogElement} */ (byId("token"));
+    const input = /** @type {HTMLInputElement} */ (byId("token-value"));
+    if (wasWrong) byId("token-note").textContent = "That token was refused. Try another.";
+    dialog.addEventListener("cancel", (event) => event.preventDefault());
+    dialog.onsubmit = (event) => {
+      event.preventDefault();
+      sessionStorage.setItem(TOKEN_KEY, input.value.replace(/[^ -~]/g, "").trim());
+      input.value = "";
+      dialog.close();
+      asking = null;
+      resolve();
+    };
+    dialog.showModal();
+  });
   return asking;
 }
 
@@ -108,5 +106,5 @@ export function curlCommand(url) {
   const header = sessionStorage.getItem(TOKEN_KEY)
     ? '-H "Authorization: Bearer $CLEOPATRA_TOKEN" '
     : "";
-  return `curl ${header}'${new URL(url, document.baseURI).href.replace(/'/g, "%27")}'`;
+  return `curl ${header}'${new URL(url, document.baseURI).href.replaceAll("'", "%27")}'`;
 }

@@ -29,7 +29,6 @@ export function chart(description, config) {
     for (const old of charts) {
       if (!old.canvas.isConnected && charts.delete(old)) old.destroy();
     }
-    const { Chart } = /** @type {any} */ (window);
     Object.assign(Chart.defaults, {
       color: color("muted"),
       borderColor: color("line"),
@@ -54,14 +53,14 @@ export function dayChart(description, series, format = count) {
   /** @type {string[]} */
   const days = [];
   for (const day of new Set(known)) {
-    if (days.length && addDays(day, -1) > days[days.length - 1]) days.push(addDays(day, -1));
+    if (addDays(day, -1) > (days.at(-1) ?? day)) days.push(addDays(day, -1));
     days.push(day);
   }
   const datasets = series.map(({ label, rows, column }, index) => {
     const values = new Map(rows.map((row) => [row.day, row[column]]));
     return {
       label,
-      data: days.map((day) => (values.has(day) ? values.get(day) : null)),
+      data: days.map((day) => values.get(day) ?? null),
       borderColor: seriesColor(index),
       backgroundColor: seriesColor(index),
       fill: index === 0 &&

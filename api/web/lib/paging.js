@@ -18,7 +18,7 @@ import { currentPlace, linkHere } from "./place.js";
  * @returns {HTMLElement}
  */
 export function paged(parameter, size, build) {
-  const number = Math.max(1, parseInt(currentPlace().query.get(parameter) || "", 10) || 1);
+  const number = Math.max(1, parseInt(currentPlace().query.get(parameter) ?? "", 10) || 1);
   const start = (number - 1) * size,
     end = start + size;
 

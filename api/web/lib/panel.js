@@ -44,7 +44,7 @@ async function download(url, name) {
 function copyAsCurl(url, shown) {
   shown.textContent = curlCommand(url);
   shown.hidden = !shown.hidden;
-  if (navigator.clipboard) navigator.clipboard.writeText(shown.textContent).catch(() => {});
+  navigator.clipboard?.writeText(shown.textContent).catch(() => {});
 }
 
 /**
@@ -106,7 +106,7 @@ export function panel({ name, title, note, url, load, render, empty, wide, noCsv
 
   async function reload() {
     try {
-      const data = /** @type {T} */ (await (load ? load() : getRows(url)));
+      const data = /** @type {T} */ (await (load?.() ?? getRows(url)));
       const text = JSON.stringify(data);
       if (text !== shown && section.isConnected) {
         body.replaceChildren(...nodes([empty && text === "[]" ? emptyState(empty) : render(data)]));

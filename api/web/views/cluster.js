@@ -52,13 +52,14 @@ function title({ cluster, seenBy, ended, run }) {
 /** @param {Subject} subject */
 function curvePanel({ cluster: { id }, run, range }) {
   const url = apiUrl(`clusters/${id}/history`, { ...range, run });
+  const load = () => Promise.all([getObject(apiUrl(`clusters/${id}`, { run })), getRows(url)]);
   return panel({
     name: "curve",
     title: "Curve",
     note: "Its share of each day's sessions",
     url,
     wide: true,
-    load: () => Promise.all([getObject(apiUrl(`clusters/${id}`, { run })), getRows(url)]),
+    load,
     render: ([cluster, rows]) => [
       html(
         "div",

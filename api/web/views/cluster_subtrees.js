@@ -26,7 +26,7 @@ function grow({ root, path, pages, sessions }, members) {
     let branch = top;
     for (const page of member.pages.slice(pages.length)) {
       const known = branch.children.find((child) => child.page === page);
-      const child = known || { page, children: [] };
+      const child = known ?? { page, children: [] };
       if (!known) branch.children.push(child);
       branch = child;
     }

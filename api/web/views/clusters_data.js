@@ -68,11 +68,6 @@ export async function findCluster(id, run) {
  * @returns {Row[]} The owners, each with its `curve`.
  */
 export function withCurves(points, owners) {
-  /** @type {Map<string, Row[]>} */
-  const curves = new Map(owners.map(({ id }) => [id, []]));
-  for (const { id, day, support } of points) {
-    const curve = curves.get(id);
-    if (curve) curve.push({ day, support });
-  }
-  return owners.map((owner) => ({ ...owner, curve: curves.get(owner.id) }));
+  const curves = Map.groupBy(points, ({ id }) => id);
+  return owners.map((owner) => ({ ...owner, curve: curves.get(owner.id) ?? [] }));
 }

@@ -26,7 +26,7 @@ function labelled(lanes, runs) {
   /** @type {Record<string, Promise<Row[]>>} */
   const fetched = {};
   /** @type {typeof clustersOf} */
-  const once = (run) => (fetched[String(run)] = fetched[String(run)] || clustersOf(run));
+  const once = (run) => (fetched[String(run)] ??= clustersOf(run));
   return Promise.all(
     lanes.map(async (lane) => {
       if (lane.label) return lane;
@@ -50,7 +50,7 @@ async function loadTimeline(range, { start, end }) {
     dailyRuns({ to: range.to, limit: MOST_RUNS }),
     wholeDaysOfEvents(range),
   ]);
-  const runs = history.filter(({ day }) => day > knownAfter && day >= (range.from || ""));
+  const runs = history.filter(({ day }) => day > knownAfter && day >= (range.from ?? ""));
   if (!runs.length) return null;
   const firstDay = runs[runs.length - 1].day;
   const shown = events.filter(({ day }) => day >= firstDay && day <= runs[0].day);

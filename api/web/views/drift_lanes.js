@@ -17,7 +17,7 @@ import { endedBy } from "./clusters_data.js";
  * @returns {string}
  */
 export function markedOn(event) {
-  return endedBy(event) || event.cluster;
+  return endedBy(event) ?? event.cluster;
 }
 
 /**
@@ -27,7 +27,7 @@ export function markedOn(event) {
  */
 function follow({ id, lives }, event, firstDay) {
   const begins = event.cluster === id && ["born", "split"].includes(event.kind);
-  const last = lives[lives.length - 1];
+  const last = lives.at(-1);
   if (!last) lives.push({ from: begins ? event.day : firstDay, to: null });
   else if (last.to && begins) lives.push({ from: event.day, to: null });
   if (endedBy(event) === id) lives[lives.length - 1].to = event.day;
@@ -62,7 +62,7 @@ export function toLanes(events, clusters, firstDay) {
   /** @type {Record<string, Lane>} */
   const lanes = {};
   for (const id of ids) lanes[id] = { id, label: "", lives: [], events: [] };
-  for (const event of [...events].reverse()) {
+  for (const event of events.toReversed()) {
     for (const id of named(event)) follow(lanes[id], event, firstDay);
     lanes[markedOn(event)].events.push(event);
   }

@@ -96,7 +96,7 @@ function drawLives({ lives }, index, { x, last }) {
     svg("line", {
       class: to ? "life ended" : "life",
       x1: x(from),
-      x2: x(to || last),
+      x2: x(to ?? last),
       y1: y,
       y2: y,
     }),
@@ -183,7 +183,7 @@ function dayChooser(runs, { first, days, x }, initial, choose) {
 
   function runUnderThumb() {
     const day = addDays(first, slider.valueAsNumber);
-    return runs.find((run) => run.day <= day) || initial;
+    return runs.find((run) => run.day <= day) ?? initial;
   }
 
   /** @param {Row} run */
@@ -206,7 +206,7 @@ function dayChooser(runs, { first, days, x }, initial, choose) {
  */
 export function drawTimeline(lanes, runs, chosen, choose) {
   const axis = makeAxis(runs[runs.length - 1].day, runs[0].day);
-  const chooser = dayChooser(runs, axis, runs.find(({ id }) => id === chosen) || runs[0], choose);
+  const chooser = dayChooser(runs, axis, runs.find(({ id }) => id === chosen) ?? runs[0], choose);
   const caption = html(
     "p",
     { class: "caption muted" },

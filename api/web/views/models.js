@@ -31,7 +31,7 @@ function targetCard(row, isChosen) {
   return html(
     "a",
     { class: "target", href, "aria-current": isChosen && "page" },
-    html("div", {}, html("h3", {}, QUESTIONS[row.target] || row.target), standing),
+    html("div", {}, html("h3", {}, QUESTIONS[row.target] ?? row.target), standing),
     row.reason
       ? html("p", { class: "muted name" }, row.reason)
       : [

@@ -47,8 +47,8 @@ function score(value) {
 
 /** @param {Row[]} models */
 function servedAndFloor(models) {
-  const floor = models.find(({ model }) => model === FLOOR) || models[0];
-  return { served: models.find((row) => row.served) || floor, floor };
+  const floor = models.find(({ model }) => model === FLOOR) ?? models[0];
+  return { served: models.find((row) => row.served) ?? floor, floor };
 }
 
 /** @param {Row[]} models */
@@ -104,7 +104,7 @@ function comparison(models) {
           cell: (/** @type {Row} */ row) => score(row[key]),
         })),
       ],
-      [...models].sort((a, b) => b.roc_area - a.roc_area),
+      models.toSorted((a, b) => b.roc_area - a.roc_area),
     ),
   ];
 }
@@ -211,7 +211,7 @@ function confusionMatrix(row, caption) {
 function confusionMatrices(models) {
   const { served, floor } = servedAndFloor(models);
   const chosen = () =>
-    models.find(({ model }) => model === currentPlace().query.get("model")) || served;
+    models.find(({ model }) => model === currentPlace().query.get("model")) ?? served;
   const matrix = html("div", {}, confusionMatrix(chosen(), ""));
   const select = html(
     "select",

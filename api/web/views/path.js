@@ -31,7 +31,7 @@ async function findTracked(pages) {
   /** @type {Row | undefined} */
   let path;
   for (const page of pages) {
-    const query = { parent: path ? path.id : "", q: page, limit: NAMESAKES_FETCHED };
+    const query = { parent: path?.id ?? "", q: page, limit: NAMESAKES_FETCHED };
     /** @type {Row[]} */
     const namesakes = await getRows(apiUrl("paths", query));
     path = namesakes.find((row) => row.pages[row.depth - 1] === page);
@@ -52,7 +52,7 @@ function breadcrumb(pages) {
     { class: "breadcrumb name", "aria-label": "Breadcrumb" },
     html("a", { href: linkTo("paths") }, "Paths"),
     before,
-    html("span", { class: "muted", "aria-current": "page" }, pages[pages.length - 1]),
+    html("span", { class: "muted", "aria-current": "page" }, pages.at(-1)),
   );
 }
 
@@ -208,8 +208,8 @@ export function pathView({ id, query, range }) {
     noCsv: true,
     load: () => (id ? getObject(url) : findTracked(asked)),
     render: (path) => {
-      const pages = path ? path.pages : asked;
-      const last = pages[pages.length - 1];
+      const pages = path?.pages ?? asked;
+      const last = pages.at(-1);
       title.replaceChildren(breadcrumb(pages), heading(pages.join(" › ")));
       lookup.replaceWith(
         ...nodes([

@@ -37,8 +37,9 @@ async function loadBatch({ filter, range }, cursor) {
   const points = path.length
     ? await getRows(apiUrl("history", { of: "paths", path, ...days }))
     : [];
+  const curves = Map.groupBy(points, ({ id }) => id);
   const paths = listed.map((row) => {
-    const own = points.filter(({ id }) => id === row.id);
+    const own = curves.get(row.id) ?? [];
     return { ...row, sessions: totalSessions(own), curve: own.map(({ support }) => support) };
   });
   return { paths, next };

@@ -13,7 +13,7 @@ import { treePanel } from "./path_tree.js";
  * @param {import("./path_parts.js").Steer} steer
  */
 function searchablePanel({ query, range }, steer) {
-  const q = (query.get("q") || "").trim();
+  const q = query.get("q")?.trim() ?? "";
   /** @type {HTMLInputElement} */
   const input = html("input", {
     type: "search",
