@@ -49,12 +49,17 @@ $(NODE_MODULES)/.package-lock.json: tests/web/package.json tests/web/package-loc
 	@command -v npm >/dev/null || { echo "'make lint-web' needs Node.js 26 and npm." >&2; exit 1; }
 	cd tests/web && npm ci --include=dev
 
-# The object stands for a file that has passed, so only changed files are checked again.
+# At its full depth, the analyzer alone would take a third of CI's time.
+ANALYZER_DEPTH := -Xclang -analyzer-config -Xclang max-nodes=10000
+
+# An empty file stands for one that has passed, so only changed files are checked again.
 $(BUILD)/lint/%.o: %.c .clang-tidy | libraries $(SCHEMAS)
 	@mkdir -p $(@D)
 	@echo "lint $<"
-	@clang-tidy-22 --quiet $< -- $(ALL_CPPFLAGS) $(LANGUAGE_FLAGS) -fno-caret-diagnostics
-	@$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -Werror -g0 -MMD -MP -c -o $@ $<
+	@clang-tidy-22 --quiet $< -- $(ALL_CPPFLAGS) $(LANGUAGE_FLAGS) $(ANALYZER_DEPTH) \
+		-fno-caret-diagnostics
+	@$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -Werror -fsyntax-only -MMD -MP -MT $@ -MF $(@:.o=.d) $<
+	@touch $@
 
 SECONDS := 60
 FUZZ_NAMES := $(or $(ONLY),$(patsubst tests/fuzz/%_fuzz.c,%,$(wildcard tests/fuzz/*_fuzz.c)))

@@ -6,4 +6,4 @@
 /* Tells whether `agent` declares a robot, and if so fills in `robot`. "-" declares one; "", from a
  * format that logs no agent, declares nothing. Any thread may call it. It is slow enough to be
  * worth asking once per distinct agent. */
-bool robots_identify(const char *agent, Robot *robot);
+bool robots_identify(const char *text, Robot *robot);

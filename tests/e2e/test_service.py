@@ -34,7 +34,8 @@ def test_systemd_hears_of_each_state(db, folder):
 
         def hear(name, value="1"):
             for _ in range(20 * PATIENCE):
-                fields = dict(line.split("=", 1) for line in systemd.recv(4096).decode().split("\n"))
+                lines = systemd.recv(4096).decode().split("\n")
+                fields = dict(line.split("=", 1) for line in lines)
                 if fields.get(name, "").startswith(value):
                     return fields
             pytest.fail(f"no {name}={value}")

@@ -52,7 +52,7 @@ static int tear_down(void **state)
 static void append(const char *name, const char *text)
 {
     FILE *file = fopen(name, "a");
-    assert_non_null(file);
+    g_assert(file);
     assert_true(fputs(text, file) >= 0);
     assert_int_equal(fclose(file), 0);
 }
