@@ -28,7 +28,7 @@ LIBRARIES := libuv libmicrohttpd jansson sqlite3 glib-2.0 libarchive libzstd lib
 ifeq ($(origin CC),default)
 ifeq ($(shell test "$$(gcc -dumpversion 2>/dev/null | cut -d. -f1)" -ge 16 2>/dev/null && echo new),)
 CC := clang-22
-COMPILER_PACKAGES := clang-22 libclang-rt-22-dev
+COMPILER_PACKAGES := clang-22 libclang-rt-22-dev llvm-22
 else
 CC := gcc
 endif
@@ -51,9 +51,9 @@ BUILD := build$(if $(VARIANT),/$(VARIANT))
 
 FLAGS_asan := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 FLAGS_tsan := -O1 -fsanitize=thread
-FLAGS_hardened := -D_FORTIFY_SOURCE=2 -fstack-protector-strong -fstack-clash-protection -fPIE \
-	-pie -Wl,-z,relro,-z,now
+FLAGS_hardened := -D_FORTIFY_SOURCE=2 -fstack-protector-strong -fstack-clash-protection -fPIE
 FLAGS_fuzz := $(FLAGS_asan) -fsanitize=fuzzer-no-link
+LINK_FLAGS_hardened := -pie -Wl,-z,relro,-z,now
 
 CFLAGS ?= -O2 -g
 LANGUAGE_FLAGS := -std=c23 -pthread -Wall -Wextra
@@ -74,7 +74,7 @@ ARCHIVE := $(BUILD)/libcleopatra.a
 all: $(BUILD)/cleopatra
 
 $(BUILD)/cleopatra: $(MAIN) $(ARCHIVE)
-	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LDLIBS)
+	$(CC) $(ALL_CFLAGS) $(LINK_FLAGS_$(VARIANT)) $(LDFLAGS) -o $@ $^ $(ALL_LDLIBS)
 
 $(ARCHIVE): $(filter-out $(MAIN),$(OBJECTS))
 	rm -f $@

@@ -66,7 +66,8 @@ deb:
 	printf 'cleopatra (%s) unstable; urgency=medium\n\n  * Version %s.\n\n -- %s  %s\n' \
 		$(VERSION) $(VERSION) "$$(sed -n 's/^Maintainer: //p' conf/debian/control)" \
 		"$$(date -R -d @$${SOURCE_DATE_EPOCH:-$$(date +%s)})" > $(STAGE)/debian/changelog
-	cd $(STAGE) && env -u MAKEFLAGS -u DESTDIR DEB_RULES_REQUIRES_ROOT=no make -f debian/rules binary
+	cd $(STAGE) && env -u MAKEFLAGS -u DESTDIR CC="$(CC)" DEB_RULES_REQUIRES_ROOT=no \
+		make -f debian/rules binary
 
 distcheck:
 	PYTHONPATH=tests/e2e $(PYTHON) -m pytest tests/dist --quiet

@@ -119,6 +119,13 @@ def test_the_tarball_holds_the_sources_under_its_version(tmp_path):
         assert {f"{name}/Makefile", f"{name}/daemon/main.c"} <= set(archive.getnames())
 
 
+def test_clang_takes_the_hardening_flags_without_a_warning(tmp_path):
+    needs("clang-22")
+    compiled = tmp_path / "objects/api/token.o"
+    make(compiled, BUILD=tmp_path, VARIANT="hardened", CC="clang-22", CI="true")
+    assert b"__stack_chk_fail" in compiled.read_bytes()
+
+
 def test_the_deb_has_its_dependencies_its_conffile_and_a_working_program(tmp_path):
     needs("dh", "dpkg-deb")
     make("deb", OUTPUT=tmp_path)
