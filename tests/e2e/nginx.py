@@ -52,7 +52,7 @@ class Nginx:
 
 
 @contextlib.contextmanager
-def running_nginx(prefix, server=SITE):
+def running_nginx(prefix, server=SITE, workers=1):
     """`server` is a server block that listens on 127.0.0.1:PORT."""
     program = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin")
     assert program, "nginx is missing; 'make setup' installs it"
@@ -63,7 +63,8 @@ def running_nginx(prefix, server=SITE):
         port = listener.getsockname()[1]
         (prefix / "nginx.conf").write_text(CONFIG % server.replace(":PORT", f":{port}"))
         process = subprocess.Popen(
-            [program, "-p", prefix, "-c", "nginx.conf", "-e", "error.log"],
+            [program, "-p", prefix, "-c", "nginx.conf", "-e", "error.log",
+             "-g", f"worker_processes {workers};"],
             pass_fds=[listener.fileno()], env={**ENVIRONMENT, "NGINX": f"{listener.fileno()};"})
     try:
         wait_until(lambda: (prefix / "nginx.pid").exists() or process.poll() is not None)

@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from clock import Clock
+from daemons import TOKEN, memory_bytes, urls
 from harness import Daemon, Database, append, log_line
 from inputs import planted_log
 from measure import Row
@@ -27,7 +28,6 @@ KEPT_DAYS = 90
 CLIENTS = 2
 DAY = 86400
 MIB = 1 << 20
-TOKEN = "the-senders-token"
 
 # Long after the window has filled, up to which there is more to hold each day.
 EARLIER, LATER = range(200, 300), range(300, DAYS + 1)
@@ -56,30 +56,15 @@ def days_of(log: Path) -> Iterator[tuple[int, list[str]]]:
                 for page, status in [(f"/news/{start}", 200), (f"/gone/{start}-{n}", 404)])]
 
 
-def urls(daemon: Daemon, turn: int) -> Iterator[tuple[str, str]]:
-    """Each GET route with a URL for it. The limit varies, which gets past the answer cache."""
-    def first(route: str, column: str) -> str:
-        rows = daemon.request("GET", f"{route}?limit=1").json().get("items")
-        return rows[0][column] if rows else "none"
-
-    ids = {"paths": first("/v1/paths", "id"), "clusters": first("/v1/clusters", "id"),
-           "models": first("/v1/models", "target"), "runs": "latest"}
-    values = {"limit": 1 + turn % 1000, "page": "/", "of": "sections"}
-    for route, methods in daemon.get("/openapi.json")["paths"].items():
-        if "get" in methods:
-            known = ids[route.split("/")[2]] if "{" in route else None
-            names = [each["name"] for each in methods["get"].get("parameters", [])]
-            query = "&".join(f"{name}={values[name]}" for name in names if name in values)
-            yield route, f"{route.format(id=known, target=known)}?{query}"
-
-
 def ask_until(stop: threading.Event, daemon: Daemon, client: int) -> Counter[tuple[str, int]]:
     answers: Counter[tuple[str, int]] = Counter()
     for turn in itertools.count(client, CLIENTS):
         if stop.is_set():
             break
+        # The limit varies, which gets past the answer cache.
+        values = {"limit": 1 + turn % 1000, "page": "/", "of": "sections"}
         answers.update((route, daemon.request("GET", url).status)
-                       for route, url in urls(daemon, turn))
+                       for route, url in urls(daemon, values))
     return answers
 
 
@@ -99,13 +84,12 @@ def queried(daemon: Daemon) -> Iterator[Counter[tuple[str, int]]]:
 
 def take_sample(daemon: Daemon, database: Database, day: int, hits: int) -> Sample:
     process = Path(f"/proc/{daemon.process.pid}")
-    kibibytes = (process / "status").read_text().partition("RssAnon:")[2].split()[0]
     with contextlib.closing(sqlite3.connect(f"file:{database.path}?mode=ro", uri=True)) as reader:
         # The file itself lags by what the write-ahead log holds.
         sizes, = reader.execute(
             "SELECT page_count * page_size, (SELECT total(length(data)) FROM blocks) "
             "FROM pragma_page_count, pragma_page_size")
-    return Sample(day, hits, int(kibibytes) * 1024, len(os.listdir(process / "fd")),
+    return Sample(day, hits, memory_bytes(daemon, "RssAnon"), len(os.listdir(process / "fd")),
                   os.path.getsize(f"{database.path}-wal"), *sizes)
 
 
