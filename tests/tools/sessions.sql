@@ -2,13 +2,15 @@
 -- day's distinct page sequences. It stores nothing and builds no tree, so it does less than an import.
 -- It is a baseline for speed, not an oracle: its rules are simpler than cleopatra's.
 --   LOG=site.log duckdb -f sessions.sql
-WITH hit AS (
+-- To read another format, first create the view `hit`.
+CREATE VIEW IF NOT EXISTS hit AS
   SELECT hash(client, agent) AS visitor, strptime(stamp, '[%d/%b/%Y:%H:%M:%S') AS t,
          split_part(split_part(request, ' ', 2), '?', 1) AS page, status, agent
   FROM read_csv(getenv('LOG'), delim = ' ', quote = '"', escape = '\', header = false, auto_detect = false,
     columns = {client: 'TEXT', ident: 'TEXT', login: 'TEXT', stamp: 'TEXT', zone: 'TEXT', request: 'TEXT',
-               status: 'INT', bytes: 'TEXT', referrer: 'TEXT', agent: 'TEXT'})
-), page_view AS (
+               status: 'INT', bytes: 'TEXT', referrer: 'TEXT', agent: 'TEXT'});
+
+WITH page_view AS (
   SELECT visitor, t, t::DATE AS day, page FROM hit
   WHERE status < 400 AND NOT starts_with(page, '/static/') AND NOT contains(agent, 'compatible;')
 ), marked AS (
