@@ -131,6 +131,8 @@ Span json_unescape(Span text, char **scratch)
     char *start = *scratch;
     for (const char *at = text.data, *end = at + text.length; at < end;) {
         const char *stop = scan_any(at, end, '\\', '\0', '\0');
+        if (stop == end && at == text.data)
+            return text;
         *scratch = mempcpy(*scratch, at, stop - at);
         at = stop < end ? take_escape(stop, end, scratch) : end;
     }

@@ -1,6 +1,6 @@
 #include "daemon/ingest/json_keys.h"
 
-#include "daemon/ingest/scan.h"
+#include "daemon/ingest/json.h"
 
 constexpr int NAME_LIMIT = 32;
 constexpr int PATH_LIMIT = 128;
@@ -94,6 +94,7 @@ typedef struct {
 
 struct JsonKeys {
     size_t used;
+    JsonKey root, unknown;
     Slot slots[SLOT_COUNT];
 };
 
@@ -152,11 +153,8 @@ static JsonKey look_up(Span parent, Span name)
 
 static bool holds(const Slot *slot, Span parent, Span name)
 {
-    uint64_t same = scan_bits((ScanVector)(scan_load(slot->name) == scan_load(name.data))) |
-                    scan_bits((ScanVector)(scan_load(slot->name + 16) == scan_load(name.data + 16)))
-                        << 16;
-    return slot->length == name.length && (size_t)__builtin_ctzll(~same) >= name.length &&
-           slot->parent.data == parent.data && slot->parent.length == parent.length;
+    return slot->length == name.length && json_common_start(slot->name, name.data) >= name.length &&
+           json_same_path(slot->parent, parent);
 }
 
 static size_t first_slot(Span parent, Span name)
@@ -169,7 +167,7 @@ static size_t first_slot(Span parent, Span name)
 
 /* `place` is the free slot at which the search ended. */
 [[gnu::noinline]]
-static const JsonKey *remember(JsonKeys *keys, size_t place, Span parent, Span name)
+static JsonKey *remember(JsonKeys *keys, size_t place, Span parent, Span name)
 {
     if (keys->used == SLOT_COUNT / 2) {
         memset(keys, 0, sizeof *keys);
@@ -182,11 +180,15 @@ static const JsonKey *remember(JsonKeys *keys, size_t place, Span parent, Span n
     return &slot->key;
 }
 
-const JsonKey *json_keys_find(JsonKeys *keys, Span parent, Span name)
+JsonKey *json_keys_root(JsonKeys *keys)
 {
-    static const JsonKey UNKNOWN = {};
+    return &keys->root;
+}
+
+JsonKey *json_keys_find(JsonKeys *keys, Span parent, Span name)
+{
     if (name.length == 0 || name.length > NAME_LIMIT)
-        return &UNKNOWN;
+        return &keys->unknown;
     size_t place = first_slot(parent, name);
     for (; keys->slots[place].length; place = (place + 1) % SLOT_COUNT)
         if (G_LIKELY(holds(&keys->slots[place], parent, name)))

@@ -95,7 +95,7 @@ static inline const char *read_bare(Line *line, const JsonKey *key, const char *
     while (stop > start && stop[-1] == ' ')
         stop--;
     Span value = {start, stop - start};
-    keep(line, key, span_equal(value, span_of("null")) ? (Span){start, 0} : value);
+    keep(line, key, value.length == 4 && memcmp(start, "null", 4) == 0 ? (Span){start, 0} : value);
     return stop;
 }
 
@@ -113,42 +113,67 @@ static inline const char *read_array(Line *line, const JsonKey *key, const char 
     return at < line->end && *at == ']' ? at + 1 : json_skip_nested(at, line->end, depth + 1);
 }
 
-static const char *read_object(Line *line, Span path, const char *at, int depth);
+static const char *read_object(Line *line, JsonKey *owner, const char *at, int depth);
 
-static inline const char *read_value(Line *line, const JsonKey *key, const char *at, int depth)
+static inline const char *read_value(Line *line, JsonKey *key, const char *at, int depth)
 {
     if (G_UNLIKELY(key->format))
         line->format = key->format;
+    at = skip_blanks(at, line->end);
+    if (at == line->end)
+        return nullptr;
     if (*at == '"')
         return read_string(line, key, at);
     if (*at == '[')
         return read_array(line, key, at, depth);
     if (*at != '{')
         return read_bare(line, key, at);
-    return key->path.length ? read_object(line, key->path, at, depth + 1)
+    return key->path.length ? read_object(line, key, at, depth + 1)
                             : json_skip_nested(at + 1, line->end, depth + 1);
 }
 
-/* It recurses no deeper than the longest known key path. */
-static const char *read_object(Line *line, Span path, const char *at, int depth)
+static inline bool is_right(const JsonGuess *guess, Span path, const char *at, const char *end)
 {
-    const char *end = line->end;
-    do {
-        at = skip_blanks(at + 1, end);
-        if (at == end || *at != '"')
+    return guess->key && json_common_start(guess->lead, at) >= guess->length &&
+           guess->length <= (size_t)(end - at) && json_same_path(guess->parent, path);
+}
+
+/* Moves *at past the next key's colon, and makes that the guess. Where no key follows, it returns
+ * nullptr, and *at is the end of the object, or nullptr when that is malformed. */
+static JsonKey *read_key(Line *line, Span path, char opener, const char **at, JsonGuess *guess)
+{
+    const char *lead = *at, *end = line->end, *next = skip_blanks(lead, end);
+    bool is_opened = next < end && *next == opener;
+    next = skip_blanks(next + is_opened, end);
+    *at = next < end && *next == '}' ? next + 1 : nullptr;
+    if (!is_opened || next == end || *next != '"')
+        return nullptr;
+    const char *quote = json_find_quote(next + 1, end), *colon = skip_blanks(quote + 1, end);
+    if (colon >= end || *colon != ':')
+        return nullptr;
+
+    JsonKey *key = json_keys_find(line->keys, path, (Span){next + 1, quote - (next + 1)});
+    *at = colon + 1;
+    *guess = (JsonGuess){.length = *at - lead, .parent = path, .key = key};
+    memcpy(guess->lead, lead, sizeof guess->lead);
+    return key;
+}
+
+/* It recurses no deeper than the longest known key path. */
+static const char *read_object(Line *line, JsonKey *owner, const char *at, int depth)
+{
+    Span path = owner->path;
+    JsonGuess *guess = &owner->inside;
+    for (char opener = '{'; at; opener = ',') {
+        JsonKey *key = guess->key;
+        if (G_LIKELY(is_right(guess, path, at, line->end)))
+            at += guess->length;
+        else if (!(key = read_key(line, path, opener, &at, guess)))
             break;
-        const char *quote = json_find_quote(at + 1, end);
-        const JsonKey *key = json_keys_find(line->keys, path, (Span){at + 1, quote - (at + 1)});
-        at = skip_blanks(quote + 1, end);
-        if (at >= end || *at != ':')
-            return nullptr;
-        at = skip_blanks(at + 1, end);
-        at = at < end ? read_value(line, key, at, depth) : nullptr;
-        if (!at)
-            return nullptr;
-        at = skip_blanks(at, end);
-    } while (at < end && *at == ',');
-    return at < end && *at == '}' ? at + 1 : nullptr;
+        at = read_value(line, key, at, depth);
+        guess = &key->next;
+    }
+    return at;
 }
 
 /* Caddy's HTTP modules attach the request and a status to their errors and traces. */
@@ -156,7 +181,7 @@ static bool is_caddy_message(Span logger)
 {
     const char *end = logger.data + logger.length;
     return outline_skip(logger.data, end, "http.") &&
-           !memmem(logger.data, logger.length, ".access", 7);
+           !outline_contains(logger.data, end, ".access");
 }
 
 static bool is_message(const Line *line)
@@ -219,7 +244,7 @@ static bool make_hit(JsonLineReader *reader, Line *line, bool plain, Entry *entr
 void json_line_read(JsonLineReader *reader, Span text, bool plain, Entry *entry)
 {
     Line line = {.keys = reader->keys, .end = text.data + text.length, .format = "json"};
-    const char *stop = read_object(&line, (Span){nullptr, 0}, text.data, 1);
+    const char *stop = read_object(&line, json_keys_root(reader->keys), text.data, 1);
     /* Some formats end each object with a comma, as in an array. */
     if (!stop || stop + (stop < line.end && *stop == ',') != line.end) {
         entry->kind = ENTRY_REJECTED;

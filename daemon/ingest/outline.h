@@ -26,3 +26,13 @@ static inline const char *outline_skip(const char *at, const char *end, const ch
             return nullptr;
     return at;
 }
+
+/* Whether the text holds `word`, which is no outline. On a short text it is faster than memmem. */
+static inline bool outline_contains(const char *at, const char *end, const char *word)
+{
+    size_t length = strlen(word);
+    for (; (size_t)(end - (at = scan_byte(at, end, *word))) >= length; at++)
+        if (memcmp(at, word, length) == 0)
+            return true;
+    return false;
+}

@@ -139,7 +139,7 @@ static const char *skip_added_stamp(const char *start, const char *end)
 
 static const char *skip_compose(const char *start, const char *end)
 {
-    const char *at = skip_word(start, end);
+    const char *at = *start == '{' ? end : skip_word(start, end);
     if (G_LIKELY(at == end || *at != '|'))
         return nullptr;
     return wrapper_skip_colours(skip_spaces(at + 1, end), end);

@@ -231,6 +231,34 @@ static void more_keys_than_are_remembered_change_nothing(void **)
     check(g_string_append(text, &JSON_LINE[1])->str, HIT);
 }
 
+static void a_bar_in_json_is_no_wrapper(void **)
+{
+    check(JSON_FRONT "\"title\":\"Shop | Home\",\"uri\":\"/a\",\"size\":5,\"agent\":\"b\"}", HIT);
+}
+
+/* The parser has seen the same keys before, in the same place or in another object. */
+static void earlier_json_lines_change_nothing(void **)
+{
+    static const char *const LINES[] = {
+        JSON_LINE,
+        JSON_FRONT "\"uri\": \"/b\",\"sizes\":5,\"agent\":\"c\",}",
+        JSON_FRONT "\"request\":{\"uri\":\"/c\",\"size\":6,\"agent\":\"d\"}}",
+        JSON_FRONT "\"uri\":\"/a\",\"a key that is too long to be remembered\":1,\"size\":7}",
+        JSON_FRONT "\"request\":{\"uri\":\"/a\",\"a key that is too long to be remembered\":1,"
+                   "\"size\":7}}",
+    };
+    g_autoptr(BatchParser) parser = batch_parser_new(&OPTIONS, &KEY);
+    for (size_t turn = 0; turn < 2 * G_N_ELEMENTS(LINES); turn++) {
+        const char *line = LINES[turn % G_N_ELEMENTS(LINES)];
+        g_autofree char *padded = g_strdup_printf("%s%*s", line, BATCH_PADDING, "");
+        for (size_t length = strlen(line); length > 0; length--) {
+            Entry entry = batch_parser_inspect(parser, (Span){padded, length});
+            g_autofree char *result = describe(&entry), *cut = g_strndup(line, length);
+            check(cut, result);
+        }
+    }
+}
+
 int main()
 {
     const struct CMUnitTest tests[] = {
@@ -245,6 +273,8 @@ int main()
         cmocka_unit_test(nesting_is_limited),
         cmocka_unit_test(brackets_and_escapes_in_an_unknown_object_are_text),
         cmocka_unit_test(more_keys_than_are_remembered_change_nothing),
+        cmocka_unit_test(a_bar_in_json_is_no_wrapper),
+        cmocka_unit_test(earlier_json_lines_change_nothing),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }
