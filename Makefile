@@ -55,7 +55,7 @@ FLAGS_hardened := -D_FORTIFY_SOURCE=2 -fstack-protector-strong -fstack-clash-pro
 FLAGS_fuzz := $(FLAGS_asan) -fsanitize=fuzzer-no-link
 LINK_FLAGS_hardened := -pie -Wl,-z,relro,-z,now
 
-CFLAGS ?= -O2 -g
+CFLAGS ?= -O3 -g
 LANGUAGE_FLAGS := -std=c23 -pthread -Wall -Wextra
 ALL_CPPFLAGS = -D_GNU_SOURCE -I. --embed-dir=$(BUILD)/embedded \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES))) $(CPPFLAGS)

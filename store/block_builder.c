@@ -4,6 +4,7 @@
 #include "store/dictionary.h"
 
 constexpr int FIRST_CAPACITY = 1024;
+constexpr int AGENT_GUESSES = 1024;
 
 struct BlockBuilder {
     VisitorKey key;
@@ -15,6 +16,7 @@ struct BlockBuilder {
     Dictionary referrers;
     GString *request_text;
     Packer *packer;
+    uint32_t last_agents[AGENT_GUESSES]; /* by the hash of a client; any number will do */
 };
 
 BlockBuilder *block_builder_new(const VisitorKey *key)
@@ -48,6 +50,7 @@ void block_builder_free(BlockBuilder *builder)
     g_free(builder);
 }
 
+[[gnu::noinline]]
 static void grow_columns(BlockBuilder *builder)
 {
     Block *block = &builder->block;
@@ -76,6 +79,21 @@ static inline uint32_t add_row(BlockBuilder *builder, const Hit *hit, Span reque
     return row;
 }
 
+[[gnu::noinline]]
+static Span copy_request(BlockBuilder *builder, const Hit *hit)
+{
+    size_t length = hit->method.length + 1 + hit->path.length;
+    length += hit->host.length > 0 ? 1 + hit->host.length : 0;
+    if (builder->request_text->len < length)
+        g_string_set_size(builder->request_text, length);
+    char *start = builder->request_text->str, *next = span_copy(start, hit->method);
+    *next++ = ' ';
+    next = span_copy(next, hit->path);
+    *next++ = '\0';
+    span_copy(next, hit->host);
+    return (Span){start, length};
+}
+
 /* A request is stored as "METHOD path", then a NUL and the host if there is one. */
 static Span join_request(BlockBuilder *builder, const Hit *hit)
 {
@@ -83,16 +101,7 @@ static Span join_request(BlockBuilder *builder, const Hit *hit)
     if (hit->host.length == 0 && method->length > 0 &&
         method->data + method->length + 1 == hit->path.data && hit->path.data[-1] == ' ')
         return (Span){method->data, method->length + 1 + hit->path.length};
-
-    GString *text = g_string_truncate(builder->request_text, 0);
-    g_string_append_len(text, method->data, (gssize)method->length);
-    g_string_append_c(text, ' ');
-    g_string_append_len(text, hit->path.data, (gssize)hit->path.length);
-    if (hit->host.length > 0) {
-        g_string_append_c(text, '\0');
-        g_string_append_len(text, hit->host.data, (gssize)hit->host.length);
-    }
-    return (Span){text->str, text->len};
+    return copy_request(builder, hit);
 }
 
 /* Returns what precedes the first `separator` in `*text`, and leaves what follows it. */
@@ -112,13 +121,18 @@ void block_split_request(Span request, Span *method, Span *host, Span *path)
     *method = cut_at(path, ' ');
 }
 
+[[gnu::flatten]]
 void block_builder_add(BlockBuilder *builder, const Hit *hit)
 {
     uint32_t row = add_row(builder, hit, join_request(builder, hit));
-    uint32_t agent = dictionary_intern(&builder->agents, hit->agent);
-    uint32_t visitor = dictionary_intern_tagged(&builder->clients, hit->client, agent);
+    /* A client keeps its agent, which is long: comparing it costs less than hashing it. */
+    uint32_t client = dictionary_hash(&builder->clients, hit->client);
+    uint32_t *agent = &builder->last_agents[client % AGENT_GUESSES];
+    if (*agent >= builder->agents.count || !span_equal(builder->agents.entries[*agent], hit->agent))
+        *agent = dictionary_intern(&builder->agents, hit->agent);
+    uint32_t visitor = dictionary_intern_hashed(&builder->clients, hit->client, client, *agent);
     builder->block.visitor[row] = visitor;
-    builder->block.visitors[visitor].agent = agent;
+    builder->block.visitors[visitor].agent = *agent;
 }
 
 static XXH128_canonical_t digest_of(Span text)

@@ -1,12 +1,16 @@
 #include "store/dictionary.h"
 
 constexpr int FIRST_SLOTS = 1024;
+
+/* So sparse that a look-up seldom takes a second step, which the processor would not foresee. */
+constexpr int SLOTS_PER_ENTRY = 4;
+
 constexpr unsigned TEXT_CHUNK = 64 << 10;
 
 void dictionary_init(Dictionary *dictionary)
 {
     *dictionary = (Dictionary){
-        .entries = g_new(Span, FIRST_SLOTS / 2),
+        .entries = g_new(Span, FIRST_SLOTS / SLOTS_PER_ENTRY),
         .slots = g_new0(DictionarySlot, FIRST_SLOTS),
         .mask = FIRST_SLOTS - 1,
         .seed = (uint64_t)g_random_int() << 32 | g_random_int(),
@@ -51,7 +55,7 @@ static void grow(Dictionary *dictionary)
     g_free(dictionary->slots);
     dictionary->slots = slots;
     dictionary->mask = mask;
-    dictionary->entries = g_renew(Span, dictionary->entries, (size_t)mask / 2 + 1);
+    dictionary->entries = g_renew(Span, dictionary->entries, (size_t)mask / SLOTS_PER_ENTRY + 1);
 }
 
 uint32_t dictionary_insert(Dictionary *dictionary, DictionarySlot *slot, uint32_t check, Span text)
@@ -61,7 +65,7 @@ uint32_t dictionary_insert(Dictionary *dictionary, DictionarySlot *slot, uint32_
     uint32_t number = dictionary->count++;
     dictionary->entries[number] = (Span){copy, text.length};
     *slot = (DictionarySlot){check, number + 1};
-    if (dictionary->count > dictionary->mask / 2)
+    if (dictionary->count > dictionary->mask / SLOTS_PER_ENTRY)
         grow(dictionary);
     return number;
 }

@@ -3,12 +3,18 @@
  * column of lengths and then each text with a NUL. */
 #include "store/packing.h"
 
+#define ZSTD_STATIC_LINKING_ONLY /* for the name of one parameter */
 #include <zstd.h>
 
 #include "store/store.h"
 
 constexpr int COMPRESSION_LEVEL = 1;
 constexpr int SIZE_BYTES = 4;
+
+/* How many bytes zstd skips in its search for a repeat. A plane has few but its runs of zeros, and
+ * gains from the Huffman codes instead: this packs it three times as fast, and nearly as small. */
+constexpr int PLANE_STRIDE = 32;
+constexpr int TEXT_STRIDE = 0;
 
 /* A plane compresses best in a frame of its own, once it outweighs a frame's overhead. */
 constexpr int SMALLEST_FRAME = 1024;
@@ -41,6 +47,7 @@ Packer *packer_new()
         g_error("out of memory");
     ZSTD_CCtx_setParameter(packer->compressor, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
     ZSTD_CCtx_setParameter(packer->compressor, ZSTD_c_checksumFlag, 1);
+    ZSTD_CCtx_setParameter(packer->compressor, ZSTD_c_literalCompressionMode, ZSTD_ps_enable);
     return packer;
 }
 
@@ -52,11 +59,12 @@ void packer_free(Packer *packer)
     g_free(packer);
 }
 
-static void end_frame(Packer *packer, size_t at_least)
+static void end_frame(Packer *packer, size_t at_least, int stride)
 {
     GByteArray *plain = packer->plain;
     if (plain->len < at_least)
         return;
+    ZSTD_CCtx_setParameter(packer->compressor, ZSTD_c_targetLength, stride);
     size_t start = packer->packed->len;
     size_t room = ZSTD_compressBound(plain->len);
     size_t size = ZSTD_compress2(packer->compressor, extend(packer->packed, room), room,
@@ -93,7 +101,7 @@ void packer_add_column32(Packer *packer, const uint32_t *values, size_t count)
         uint8_t *restrict plane = extend(packer->plain, count);
         for (size_t i = 0; i < count; i++)
             plane[i] = (uint8_t)(values[i] >> shift);
-        end_frame(packer, SMALLEST_FRAME);
+        end_frame(packer, SMALLEST_FRAME, PLANE_STRIDE);
     }
 }
 
@@ -107,7 +115,7 @@ void packer_add_column64(Packer *packer, const uint64_t *values, size_t count)
         uint8_t *restrict plane = extend(packer->plain, count);
         for (size_t i = 0; i < count; i++)
             plane[i] = (uint8_t)(values[i] >> shift);
-        end_frame(packer, SMALLEST_FRAME);
+        end_frame(packer, SMALLEST_FRAME, PLANE_STRIDE);
     }
 }
 
@@ -125,12 +133,12 @@ void packer_add_texts(Packer *packer, const Span *texts, size_t count)
         next = mempcpy(next, texts[i].data, texts[i].length);
         *next++ = '\0';
     }
-    end_frame(packer, SMALLEST_FRAME);
+    end_frame(packer, SMALLEST_FRAME, TEXT_STRIDE);
 }
 
 GBytes *packer_finish(Packer *packer)
 {
-    end_frame(packer, 1);
+    end_frame(packer, 1, TEXT_STRIDE);
     uint32_t size = GUINT32_TO_LE((uint32_t)packer->plain_size);
     memcpy(packer->packed->data, &size, SIZE_BYTES);
     GBytes *data = g_bytes_new(packer->packed->data, packer->packed->len);

@@ -14,6 +14,12 @@ static inline Span span_of(const char *text)
     return (Span){text, strlen(text)};
 }
 
+/* Returns the end of the copy. */
+static inline char *span_copy(char *to, Span text)
+{
+    return text.length > 0 ? mempcpy(to, text.data, text.length) : to;
+}
+
 static inline bool span_equal(Span a, Span b)
 {
     return a.length == b.length && (a.length == 0 || memcmp(a.data, b.data, a.length) == 0);

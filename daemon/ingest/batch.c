@@ -77,7 +77,7 @@ static bool is_hit_after_crash(BatchParser *parser, Span line)
 }
 
 /* A crash can leave NULs in place of the end of a line, with the next line right after them. */
-static void take_irregular_line(BatchParser *parser, Span line)
+static void take_line_with_nuls(BatchParser *parser, Span line)
 {
     Span text = entry_trim(line);
     const char *nul = memrchr(text.data, '\0', text.length);
@@ -91,17 +91,30 @@ static void take_irregular_line(BatchParser *parser, Span line)
     take_line(parser, line, false);
 }
 
+static const char *find(const char *start, const char *end, char byte)
+{
+    const char *found = memchr(start, byte, end - start);
+    return found ? found : end;
+}
+
 void batch_parser_feed(BatchParser *parser, const char *text, size_t length)
 {
-    for (const char *start = text, *end = text + length; start < end;) {
-        const char *stop = scan_any(start, end, '\n', '\\', '\0');
-        if (G_LIKELY(stop == end || *stop == '\n')) {
+    /* These two are rare, so one search goes through many lines. */
+    const char *end = text + length;
+    const char *backslash = find(text, end, '\\'), *nul = find(text, end, '\0');
+    for (const char *start = text, *stop; start < end; start = stop + 1) {
+        stop = find(start, end, '\n');
+        if (G_LIKELY(stop <= backslash && stop <= nul)) {
             take_line(parser, (Span){start, stop - start}, true);
-        } else {
-            stop = scan_byte(stop, end, '\n');
-            take_irregular_line(parser, (Span){start, stop - start});
+            continue;
         }
-        start = stop + 1;
+        if (nul < stop) {
+            take_line_with_nuls(parser, (Span){start, stop - start});
+            nul = find(stop, end, '\0');
+        } else {
+            take_line(parser, (Span){start, stop - start}, false);
+        }
+        backslash = backslash < stop ? find(stop, end, '\\') : backslash;
     }
 }
 

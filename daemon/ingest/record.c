@@ -1,6 +1,7 @@
 #include "daemon/ingest/record.h"
 
 #include "daemon/ingest/field.h"
+#include "daemon/ingest/ordinary.h"
 #include "daemon/ingest/proxy.h"
 #include "daemon/ingest/scan.h"
 #include "daemon/ingest/secret.h"
@@ -31,13 +32,20 @@ static Span text_or(const Record *record, Field field, const char *otherwise)
     return record_has(record, field) ? record->texts[field] : span_of(otherwise);
 }
 
-bool record_read_time(RecordReader *reader, const Record *record, int64_t *time)
+static bool read_stamp(RecordReader *reader, const Record *record, Span text, int64_t *time)
 {
-    if (!record_has(record, FIELD_TIME) && !record_has(record, FIELD_DATE))
-        return false;
-    Span text = record->texts[record_has(record, FIELD_TIME) ? FIELD_TIME : FIELD_DATE];
-    if (G_UNLIKELY(record_has(record, FIELD_DATE)) && text.length > 2 && text.data[2] == ':') {
-        Span date = record->texts[FIELD_DATE];
+    const ParseOptions *options = reader->options;
+    const Calendar *zone =
+        options->calendar || record->is_utc ? options->calendar : options->server_calendar;
+    return timestamp_parse(&reader->time_cache, text, zone, time);
+}
+
+[[gnu::noinline]]
+static bool read_date_and_time(RecordReader *reader, const Record *record, int64_t *time)
+{
+    Span date = record->texts[FIELD_DATE];
+    Span text = record_has(record, FIELD_TIME) ? record->texts[FIELD_TIME] : date;
+    if (text.length > 2 && text.data[2] == ':') {
         if (date.length + 1 + text.length > STAMP_LIMIT)
             return false;
         char *blank = mempcpy(reader->stamp, date.data, date.length);
@@ -45,10 +53,15 @@ bool record_read_time(RecordReader *reader, const Record *record, int64_t *time)
         memcpy(blank + 1, text.data, text.length);
         text = (Span){reader->stamp, date.length + 1 + text.length};
     }
-    const ParseOptions *options = reader->options;
-    const Calendar *zone =
-        options->calendar || record->is_utc ? options->calendar : options->server_calendar;
-    return timestamp_parse(&reader->time_cache, text, zone, time);
+    return read_stamp(reader, record, text, time);
+}
+
+bool record_read_time(RecordReader *reader, const Record *record, int64_t *time)
+{
+    if (G_UNLIKELY(record_has(record, FIELD_DATE)))
+        return read_date_and_time(reader, record, time);
+    return record_has(record, FIELD_TIME) &&
+           read_stamp(reader, record, record->texts[FIELD_TIME], time);
 }
 
 /* Proxies write "-", "-1" or "0" when the client left before there was an answer. */
@@ -65,9 +78,23 @@ static bool read_status(Span text, uint16_t *status)
            span_equal(text, span_of("0"));
 }
 
+/* One to eight digits at once: neighbours are joined into pairs, then fours, then the whole. */
+static uint64_t read_digits(Span text)
+{
+    uint64_t word = scan_word(text.data) << (64 - 8 * text.length);
+    word = (word & 0x0f0f0f0f0f0f0f0f) * (1 + (10 << 8)) >> 8;
+    word = (word & 0x00ff00ff00ff00ff) * (1 + (100 << 16)) >> 16;
+    return (word & 0x0000ffff0000ffff) * (1 + (UINT64_C(10000) << 32)) >> 32;
+}
+
 /* HAProxy puts a plus before the size of an answer that is still being sent. */
 static bool read_bytes(Span text, uint64_t *bytes)
 {
+    if (G_LIKELY(text.length > 1 && text.length <= sizeof(uint64_t) &&
+                 (size_t)__builtin_ctzll(~scan_digits(text.data)) >= text.length)) {
+        *bytes = read_digits(text);
+        return true;
+    }
     uint64_t sum = 0;
     size_t i = text.length > 1 && *text.data == '+';
     for (; i < text.length && scan_is_digit(text.data[i]); i++)
@@ -114,15 +141,40 @@ static Span find_query(const Record *record)
     return query.length && *query.data == '?' ? field_query(query) : query;
 }
 
-static void read_request(const Record *record, Hit *hit)
+[[gnu::noinline]]
+static void read_request(const RecordReader *reader, const Record *record, Hit *hit, char **scratch)
 {
-    if (G_LIKELY(record_has(record, FIELD_REQUEST))) {
+    if (record_has(record, FIELD_REQUEST)) {
         field_request(record->texts[FIELD_REQUEST], &hit->method, &hit->path);
-        return;
+    } else {
+        Span method = text_or(record, FIELD_METHOD, "GET"), target = record->texts[FIELD_TARGET];
+        hit->method = field_is_method(method) ? method : span_of("");
+        hit->path =
+            hit->method.length && !is_absent(target) ? field_path(method, target) : span_of("");
     }
-    Span method = text_or(record, FIELD_METHOD, "GET"), target = record->texts[FIELD_TARGET];
-    hit->method = field_is_method(method) ? method : span_of("");
-    hit->path = hit->method.length && !is_absent(target) ? field_path(method, target) : span_of("");
+    if (G_UNLIKELY(reader->kept_names->len) && hit->path.length)
+        hit->path = field_keep_query(hit->path, find_query(record), reader->kept_names, scratch);
+    hit->path = secret_cut_parameters(hit->path);
+}
+
+static Span read_referrer(const Record *record, char **scratch)
+{
+    if (!record_has(record, FIELD_REFERRER))
+        return span_of("");
+    Span text = record->texts[FIELD_REFERRER], referrer;
+    return G_LIKELY(ordinary_referrer(text, &referrer)) ? referrer
+                                                        : secret_free_referrer(text, scratch);
+}
+
+static Span read_agent(const Record *record, char **scratch)
+{
+    if (!record_has(record, FIELD_AGENT))
+        return span_of("");
+    Span text = record->texts[FIELD_AGENT];
+    if (G_LIKELY(text.length > 0 && *text.data >= 'A' && *text.data <= 'Z'))
+        return text;
+    text = secret_free_agent(text, scratch);
+    return text.length > 0 ? text : span_of("-");
 }
 
 static bool refuse(RejectReason *reason, RejectReason why)
@@ -146,16 +198,11 @@ bool record_read_rest(RecordReader *reader, const Record *record, Hit *hit, Reje
     char *scratch = reader->scratch;
     hit->client = read_client(reader, record);
     hit->host = read_host(reader, record);
-    read_request(record, hit);
-    hit->path = secret_cut_parameters(hit->path);
-    if (G_UNLIKELY(reader->kept_names->len) && hit->path.length)
-        hit->path = field_keep_query(hit->path, find_query(record), reader->kept_names, &scratch);
-    hit->referrer = record_has(record, FIELD_REFERRER)
-                        ? secret_free_referrer(record->texts[FIELD_REFERRER], &scratch)
-                        : span_of("");
-    hit->agent = secret_free_agent(text_or(record, FIELD_AGENT, ""), &scratch);
-    if (record_has(record, FIELD_AGENT) && hit->agent.length == 0)
-        hit->agent = span_of("-");
+    if (G_UNLIKELY(!record_has(record, FIELD_REQUEST) || reader->kept_names->len > 0 ||
+                   !ordinary_request(record->texts[FIELD_REQUEST], &hit->method, &hit->path)))
+        read_request(reader, record, hit, &scratch);
+    hit->referrer = read_referrer(record, &scratch);
+    hit->agent = read_agent(record, &scratch);
     return true;
 }
 

@@ -12,7 +12,7 @@
 
 constexpr int SCAN_WIDTH = 64;
 
-typedef char ScanVector __attribute__((vector_size(16)));
+typedef signed char ScanVector __attribute__((vector_size(16)));
 
 static inline ScanVector scan_load(const char *at)
 {
@@ -49,10 +49,25 @@ static inline uint64_t scan_bits(ScanVector lanes)
 #endif
 }
 
+/* The lanes that hold a byte from `first` to `last`. The range is moved to the lowest values, so
+ * that one comparison does. */
+static inline ScanVector scan_within(ScanVector bytes, char first, char last)
+{
+    typedef unsigned char Wrapping __attribute__((vector_size(sizeof(ScanVector))));
+    ScanVector moved = (ScanVector)((Wrapping)bytes + (unsigned char)(INT8_MIN - first));
+    return moved < (signed char)(INT8_MIN + 1 + last - first);
+}
+
+/* One bit for each digit among sixteen bytes. */
+static inline uint64_t scan_digits(const char *at)
+{
+    return scan_bits(scan_within(scan_load(at), '0', '9'));
+}
+
 static inline uint64_t scan_matches(const char *at, char a, char b, char c)
 {
     ScanVector bytes = scan_load(at);
-    return scan_bits((ScanVector)((bytes == a) | (bytes == b) | (bytes == c)));
+    return scan_bits((ScanVector)((bytes == (int8_t)a) | (bytes == (int8_t)b) | (bytes == (int8_t)c)));
 }
 
 /* The first of three bytes, or `end`. Wide steps, since it is the loop's exit that costs. */

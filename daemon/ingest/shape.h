@@ -96,8 +96,9 @@ static inline const char *shape_status(const char *start, const char *end)
 
 static inline const char *shape_number(const char *start, const char *end)
 {
-    const char *digits = start + (start < end && *start == '+'), *at = digits;
-    while (at < end && scan_is_digit(*at))
+    const char *digits = start + (start < end && *start == '+');
+    const char *at = MIN(digits + __builtin_ctzll(~scan_digits(digits)), end);
+    while (G_UNLIKELY(at < end && scan_is_digit(*at)))
         at++;
     return at > digits ? at : start < end && *start == '-' ? start + 1 : nullptr;
 }

@@ -129,25 +129,19 @@ static bool fill_cache(TimestampCache *cache, Span text)
     return true;
 }
 
-static uint64_t digit_bits(const char *at)
-{
-    ScanVector bytes = scan_load(at);
-    return scan_bits((ScanVector)((bytes >= '0') & (bytes <= '9')));
-}
-
-static bool is_cached(const TimestampCache *cache, Span text)
+static inline bool is_cached(const TimestampCache *cache, Span text)
 {
     uint64_t equal =
         scan_bits((ScanVector)(scan_load(text.data) == scan_load(cache->text))) |
         scan_bits((ScanVector)(scan_load(text.data + 16) == scan_load(cache->text + 16))) << 16;
     if (G_UNLIKELY(cache->fraction) &&
-        cache->fraction & ~(digit_bits(text.data) | digit_bits(text.data + 16) << 16))
+        cache->fraction & ~(scan_digits(text.data) | scan_digits(text.data + 16) << 16))
         return false;
     return text.length == cache->length && text.length > 0 && (cache->fixed & ~equal) == 0;
 }
 
 /* Seconds since midnight from hh:mm:ss, all eight bytes at once; -1 when it is no time of day. */
-static int read_clock(const char *text)
+static inline int read_clock(const char *text)
 {
     const uint64_t colons = UINT64_C(0x0000ff0000ff0000);
     uint64_t digits = scan_word(text) ^ scan_word("00:00:00");
@@ -190,15 +184,28 @@ static int64_t from_local(TimestampCache *cache, const Calendar *zone, int64_t l
     return local + cache->zone_shift;
 }
 
-bool timestamp_parse(TimestampCache *cache, Span text, const Calendar *zone, int64_t *time)
+static inline bool read_cached(TimestampCache *cache, Span text, const Calendar *zone, int64_t *time)
 {
-    if (G_UNLIKELY(!is_cached(cache, text)) && !fill_cache(cache, text))
-        return read_epoch(text, time);
     int clock = read_clock(text.data + cache->clock);
     *time = cache->midnight + clock;
-    if (G_UNLIKELY(!cache->has_offset) && zone)
+    if (!cache->has_offset && zone)
         *time = from_local(cache, zone, *time);
     return clock >= 0 && *time >= 0 && *time < HIT_TIME_LIMIT;
+}
+
+[[gnu::noinline]]
+static bool read_any(TimestampCache *cache, Span text, const Calendar *zone, int64_t *time)
+{
+    return is_cached(cache, text) || fill_cache(cache, text) ? read_cached(cache, text, zone, time)
+                                                             : read_epoch(text, time);
+}
+
+/* The usual case makes no call, and so saves no registers. */
+bool timestamp_parse(TimestampCache *cache, Span text, const Calendar *zone, int64_t *time)
+{
+    return G_LIKELY(is_cached(cache, text) && cache->has_offset)
+               ? read_cached(cache, text, zone, time)
+               : read_any(cache, text, zone, time);
 }
 
 size_t timestamp_respell(const char *pattern, Span text, char out[TIMESTAMP_SIZE])
