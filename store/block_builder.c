@@ -67,6 +67,9 @@ static void grow_columns(BlockBuilder *builder)
 /* Adds a hit with its referrer, and returns its row for the caller to fill in the visitor. */
 static inline uint32_t add_row(BlockBuilder *builder, const Hit *hit, Span request)
 {
+    /* Both slots are on their way from memory before either is needed. */
+    uint32_t request_hash = dictionary_hash(&builder->requests, request);
+    uint32_t referrer_hash = dictionary_hash(&builder->referrers, hit->referrer);
     Block *block = &builder->block;
     if (block->hit_count == builder->capacity)
         grow_columns(builder);
@@ -74,8 +77,9 @@ static inline uint32_t add_row(BlockBuilder *builder, const Hit *hit, Span reque
     block->time[row] = hit->time;
     block->bytes[row] = hit->bytes;
     block->status[row] = hit->status;
-    block->request[row] = dictionary_intern(&builder->requests, request);
-    block->referrer[row] = dictionary_intern(&builder->referrers, hit->referrer);
+    block->request[row] = dictionary_intern_hashed(&builder->requests, request, request_hash, 0);
+    block->referrer[row] =
+        dictionary_intern_hashed(&builder->referrers, hit->referrer, referrer_hash, 0);
     return row;
 }
 
@@ -124,9 +128,9 @@ void block_split_request(Span request, Span *method, Span *host, Span *path)
 [[gnu::flatten]]
 void block_builder_add(BlockBuilder *builder, const Hit *hit)
 {
+    uint32_t client = dictionary_hash(&builder->clients, hit->client);
     uint32_t row = add_row(builder, hit, join_request(builder, hit));
     /* A client keeps its agent, which is long: comparing it costs less than hashing it. */
-    uint32_t client = dictionary_hash(&builder->clients, hit->client);
     uint32_t *agent = &builder->last_agents[client % AGENT_GUESSES];
     if (*agent >= builder->agents.count || !span_equal(builder->agents.entries[*agent], hit->agent))
         *agent = dictionary_intern(&builder->agents, hit->agent);

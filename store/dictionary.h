@@ -34,9 +34,12 @@ void dictionary_clear(Dictionary *dictionary);
 /* The slow half of dictionary_intern_hashed. */
 uint32_t dictionary_insert(Dictionary *dictionary, DictionarySlot *slot, uint32_t check, Span text);
 
+/* It also starts to fetch the text's slot. */
 static inline uint32_t dictionary_hash(const Dictionary *dictionary, Span text)
 {
-    return (uint32_t)XXH3_64bits_withSeed(text.data, text.length, dictionary->seed);
+    uint32_t hash = (uint32_t)XXH3_64bits_withSeed(text.data, text.length, dictionary->seed);
+    __builtin_prefetch(&dictionary->slots[hash & dictionary->mask]);
+    return hash;
 }
 
 /* Most texts are short: their two ends cover them, for less than a call costs. */

@@ -2,10 +2,16 @@
 
 #include "daemon/ingest/mask.h"
 #include "daemon/ingest/scan.h"
+#include "daemon/ingest/usual.h"
 
 static_assert(BATCH_PADDING >= SCAN_WIDTH);
 
+/* After this many unusual lines in a row, only one in as many is tried as usual. */
+constexpr unsigned USUAL_PATIENCE = 16;
+
 struct BatchParser {
+    UsualReader usual;
+    unsigned unusual_lines; /* in a row */
     EntryReader *entries;
     BlockBuilder *builder;
     Batch batch;
@@ -28,6 +34,7 @@ void batch_free(Batch *batch)
 BatchParser *batch_parser_new(const ParseOptions *options, const VisitorKey *key)
 {
     BatchParser *parser = g_new0(BatchParser, 1);
+    parser->usual = usual_reader(options);
     parser->entries = entry_reader_new(options, LINE_LIMIT);
     parser->builder = block_builder_new(key);
     return parser;
@@ -51,15 +58,35 @@ static void reject(BatchParser *parser, RejectReason reason, Span line)
         parser->batch.examples[reason] = mask_line(line);
 }
 
+static inline void take_hit(BatchParser *parser, const Hit *hit, const char *format)
+{
+    block_builder_add(parser->builder, hit);
+    if (parser->batch.parsed++ == 0)
+        parser->batch.first_format = g_strdup(format);
+    parser->last_format = format;
+}
+
+/* Returns the line's newline, or nullptr if it has not taken it. */
+static inline const char *take_usual_line(BatchParser *parser, const char *start, const char *end)
+{
+    unsigned unusual = parser->unusual_lines++;
+    if (unusual > USUAL_PATIENCE && unusual % USUAL_PATIENCE != 0)
+        return nullptr;
+    Hit hit;
+    const char *format, *newline = usual_read(&parser->usual, start, end, &hit, &format);
+    if (!newline || newline - start > LINE_LIMIT)
+        return nullptr;
+    take_hit(parser, &hit, format);
+    parser->unusual_lines = 0;
+    return newline;
+}
+
 static inline void take_line(BatchParser *parser, Span line, bool plain)
 {
     Entry entry;
     entry_read(parser->entries, line, plain, &entry);
     if (G_LIKELY(entry.kind == ENTRY_HIT)) {
-        block_builder_add(parser->builder, &entry.hit);
-        if (parser->batch.parsed++ == 0)
-            parser->batch.first_format = g_strdup(entry.format);
-        parser->last_format = entry.format;
+        take_hit(parser, &entry.hit, entry.format);
     } else if (entry.kind == ENTRY_REJECTED) {
         reject(parser, entry.reason, entry.text);
     } else {
@@ -103,6 +130,9 @@ void batch_parser_feed(BatchParser *parser, const char *text, size_t length)
     const char *end = text + length;
     const char *backslash = find(text, end, '\\'), *nul = find(text, end, '\0');
     for (const char *start = text, *stop; start < end; start = stop + 1) {
+        stop = take_usual_line(parser, start, MIN(backslash, nul));
+        if (stop)
+            continue;
         stop = find(start, end, '\n');
         if (G_LIKELY(stop <= backslash && stop <= nul)) {
             take_line(parser, (Span){start, stop - start}, true);

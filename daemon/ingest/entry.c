@@ -241,7 +241,8 @@ static inline bool read_bare(EntryReader *reader, Span text, bool plain, Entry *
 
 void entry_read(EntryReader *reader, Span line, bool plain, Entry *entry)
 {
-    bool is_trim = line.length > 0 && scan_is_digit(*line.data) && !is_blank(line.data[line.length - 1]);
+    bool is_trim =
+        line.length > 0 && scan_is_digit(*line.data) && !is_blank(line.data[line.length - 1]);
     Span text = entry->text = G_LIKELY(is_trim) ? line : entry_trim(line);
     entry->wrapper = nullptr;
     if (text.length == 0)

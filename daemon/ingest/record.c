@@ -78,21 +78,12 @@ static bool read_status(Span text, uint16_t *status)
            span_equal(text, span_of("0"));
 }
 
-/* One to eight digits at once: neighbours are joined into pairs, then fours, then the whole. */
-static uint64_t read_digits(Span text)
-{
-    uint64_t word = scan_word(text.data) << (64 - 8 * text.length);
-    word = (word & 0x0f0f0f0f0f0f0f0f) * (1 + (10 << 8)) >> 8;
-    word = (word & 0x00ff00ff00ff00ff) * (1 + (100 << 16)) >> 16;
-    return (word & 0x0000ffff0000ffff) * (1 + (UINT64_C(10000) << 32)) >> 32;
-}
-
 /* HAProxy puts a plus before the size of an answer that is still being sent. */
 static bool read_bytes(Span text, uint64_t *bytes)
 {
     if (G_LIKELY(text.length > 1 && text.length <= sizeof(uint64_t) &&
                  (size_t)__builtin_ctzll(~scan_digits(text.data)) >= text.length)) {
-        *bytes = read_digits(text);
+        *bytes = scan_number(text.data, text.length);
         return true;
     }
     uint64_t sum = 0;

@@ -67,7 +67,8 @@ static inline uint64_t scan_digits(const char *at)
 static inline uint64_t scan_matches(const char *at, char a, char b, char c)
 {
     ScanVector bytes = scan_load(at);
-    return scan_bits((ScanVector)((bytes == (int8_t)a) | (bytes == (int8_t)b) | (bytes == (int8_t)c)));
+    return scan_bits(
+        (ScanVector)((bytes == (int8_t)a) | (bytes == (int8_t)b) | (bytes == (int8_t)c)));
 }
 
 /* The first of three bytes, or `end`. Wide steps, since it is the loop's exit that costs. */
@@ -96,6 +97,15 @@ static inline const char *scan_near(const char *at, const char *end, char a, cha
 static inline const char *scan_byte(const char *at, const char *end, char byte)
 {
     return scan_any(at, end, byte, byte, byte);
+}
+
+/* One to eight digits at once: neighbours are joined into pairs, then fours, then the whole. */
+static inline uint64_t scan_number(const char *at, size_t length)
+{
+    uint64_t word = scan_word(at) << (64 - 8 * length);
+    word = (word & 0x0f0f0f0f0f0f0f0f) * (1 + (10 << 8)) >> 8;
+    word = (word & 0x00ff00ff00ff00ff) * (1 + (100 << 16)) >> 16;
+    return (word & 0x0000ffff0000ffff) * (1 + (UINT64_C(10000) << 32)) >> 32;
 }
 
 /* As g_ascii_isdigit, without its table. */

@@ -64,12 +64,15 @@ Span secret_free_referrer(Span text, char **scratch)
     return secret_cut_parameters(field_referrer(text, scratch));
 }
 
-Span secret_free_agent(Span text, char **scratch)
+bool secret_is_url(Span text)
 {
     const char *at = text.data, *end = at + text.length;
     while (at < end && (g_ascii_islower(*at) || *at == '-'))
         at++;
-    return G_UNLIKELY(at > text.data && starts_with(at, end, "://"))
-               ? secret_free_referrer(text, scratch)
-               : text;
+    return at > text.data && starts_with(at, end, "://");
+}
+
+Span secret_free_agent(Span text, char **scratch)
+{
+    return G_UNLIKELY(secret_is_url(text)) ? secret_free_referrer(text, scratch) : text;
 }

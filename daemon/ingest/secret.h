@@ -12,3 +12,4 @@ Span secret_cut_parameters(Span url);
  * agent, which is treated as a referrer if it is a URL. */
 Span secret_free_referrer(Span text, char **scratch);
 Span secret_free_agent(Span text, char **scratch);
+bool secret_is_url(Span text);

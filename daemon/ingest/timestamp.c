@@ -184,7 +184,8 @@ static int64_t from_local(TimestampCache *cache, const Calendar *zone, int64_t l
     return local + cache->zone_shift;
 }
 
-static inline bool read_cached(TimestampCache *cache, Span text, const Calendar *zone, int64_t *time)
+static inline bool read_cached(TimestampCache *cache, Span text, const Calendar *zone,
+                               int64_t *time)
 {
     int clock = read_clock(text.data + cache->clock);
     *time = cache->midnight + clock;

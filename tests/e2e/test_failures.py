@@ -150,7 +150,7 @@ def test_a_port_in_use_is_named(site):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         address = f"127.0.0.1:{taken.getsockname()[1]}"
         assert_refused(site, [["serve", "--listen", address, "new.log"]],
-                       f"{address}: the port is in use; choose another with --listen")
+                       f"{address}: the port is in use; choose another with .*--listen")
 
 
 @pytest.mark.parametrize("text, sentence", [

@@ -128,7 +128,8 @@ def test_clang_takes_the_hardening_flags_without_a_warning(tmp_path):
 
 def test_the_deb_has_its_dependencies_its_conffile_and_a_working_program(tmp_path):
     needs("dh", "dpkg-deb")
-    make("deb", OUTPUT=tmp_path)
+    # A sanitizer's library may come with a compiler that is in no package.
+    make("deb", OUTPUT=tmp_path, SHLIBDEPS_FLAGS="--ignore-missing-info")
     [package] = tmp_path.glob(f"cleopatra_{version()}_*.deb")
     root = tmp_path / "unpacked"
     execute(["dpkg-deb", "--raw-extract", package, root])
