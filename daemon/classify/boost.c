@@ -17,6 +17,9 @@ constexpr double RIDGE = 2.0;
 constexpr double LEAST_CURVATURE = 1.0;
 constexpr double LEAST_GAIN = 0.5;
 
+/* The share by which two ways to reckon a split's promise may differ, with a wide margin. */
+constexpr double ROUNDING = 1e-9;
+
 /* Bin 0 holds missing values, and nominal ones that are too rare for a bin of their own. */
 constexpr int NUMERIC_BINS = 64;
 constexpr int NOMINAL_BINS = 255;
@@ -28,16 +31,18 @@ typedef struct {
     uint8_t *named; /* nominal: each value's bin */
 } Binning;
 
+/* A leaf is its own first child, and sends every bin there. */
 typedef struct {
-    uint32_t children; /* the first of two neighbouring nodes, or 0 in a leaf */
+    uint32_t children; /* the first of two neighbouring nodes */
     uint32_t attribute;
-    uint8_t low, high; /* the bins that go to the first child */
+    uint8_t low, more; /* this bin and so many more go to the first child */
     float step;        /* of a leaf, in log odds */
 } Node;
 
 typedef struct {
     double start;  /* log odds */
-    GArray *roots; /* uint32_t */
+    size_t tree_count;
+    uint32_t roots[ROUNDS];
 } Forest;
 
 typedef struct {
@@ -121,7 +126,7 @@ static void find_bins(const Boost *boost, const double *values, uint8_t *bins)
 
 static bool goes_first(const Node *node, const uint8_t *bins)
 {
-    return (uint8_t)(bins[node->attribute] - node->low) <= node->high - node->low;
+    return (uint8_t)(bins[node->attribute] - node->low) <= node->more;
 }
 
 static Loss plus(Loss a, Loss b)
@@ -148,6 +153,7 @@ static void fill_histogram(const Fitting *fitting, Reach reach, Loss *restrict h
     for (size_t i = 0; i < reach.count; i++) {
         const uint8_t *bins = fitting->bins + reach.patterns[i] * width;
         Loss loss = fitting->losses[reach.patterns[i]];
+#pragma GCC unroll 4
         for (size_t attribute = 0; attribute < width; attribute++) {
             Loss *cell = histogram + binnings[attribute].offset + bins[attribute];
             *cell = plus(*cell, loss);
@@ -155,30 +161,71 @@ static void fill_histogram(const Fitting *fitting, Reach reach, Loss *restrict h
     }
 }
 
+static void subtract_histogram(Loss *restrict whole, const Loss *restrict part, size_t count)
+{
+#pragma GCC unroll 4
+    for (size_t bin = 0; bin < count; bin++)
+        whole[bin] = minus(whole[bin], part[bin]);
+}
+
+/* The search for a node's split. */
+typedef struct {
+    Loss whole;
+    double spread, mean; /* both sides' curvature with their ridges, and the slope for each unit */
+    double best;         /* the promise to beat */
+    double bar;          /* see may_beat */
+    Node split;
+    Loss first;
+} Contest;
+
+static void raise_bar(Contest *contest, double best)
+{
+    contest->best = best;
+    contest->bar = best * (1 - ROUNDING) / contest->spread - contest->mean * contest->mean;
+}
+
+/* The sum of both sides' promises, rearranged so that it takes no division to rule most out. */
+static bool may_beat(const Contest *contest, Loss side)
+{
+    double own = side.curvature + RIDGE, excess = side.slope - contest->mean * own;
+    return excess * excess > contest->bar * own * (contest->spread - own);
+}
+
+static inline void try_split(Contest *contest, Loss side, Node split)
+{
+    if (G_LIKELY(!may_beat(contest, side)))
+        return;
+    Loss rest = minus(contest->whole, side);
+    double both = promise(side) + promise(rest);
+    if (side.curvature < LEAST_CURVATURE || rest.curvature < LEAST_CURVATURE ||
+        both <= contest->best)
+        return;
+    raise_bar(contest, both);
+    contest->split = split;
+    contest->first = side;
+}
+
 /* Tries each threshold of a number, and each nominal value against the rest. */
 static bool find_split(const Boost *boost, const Loss *histogram, Loss whole, Node *split,
                        Loss *first)
 {
-    double least = promise(whole) + LEAST_GAIN, best = least;
+    double least = promise(whole) + LEAST_GAIN, spread = whole.curvature + 2 * RIDGE;
+    Contest contest = {.whole = whole, .spread = spread, .mean = whole.slope / spread};
+    raise_bar(&contest, least);
     for (uint32_t attribute = 0; attribute < boost->width; attribute++) {
         const Binning *binning = &boost->binnings[attribute];
-        Loss side = {};
-        for (size_t bin = 0; bin < binning->bin_count; bin++) {
-            Loss cell = histogram[binning->offset + bin];
-            side = binning->named ? cell : plus(side, cell);
-            Loss rest = minus(whole, side);
-            if (side.curvature < LEAST_CURVATURE || rest.curvature < LEAST_CURVATURE)
-                continue;
-            double both = promise(side) + promise(rest);
-            if (both > best) {
-                best = both;
-                *split =
-                    (Node){.attribute = attribute, .low = binning->named ? bin : 0, .high = bin};
-                *first = side;
-            }
+        const Loss *cells = histogram + binning->offset;
+        Loss below = {};
+        for (size_t bin = 0; binning->named && bin < binning->bin_count; bin++)
+            try_split(&contest, cells[bin], (Node){.attribute = attribute, .low = bin});
+        for (size_t bin = 0; !binning->named && bin < binning->bin_count; bin++) {
+            below = plus(below, cells[bin]);
+            try_split(&contest, below, (Node){.attribute = attribute, .more = bin});
         }
     }
-    return best > least;
+    *split = contest.split;
+    *first = contest.first;
+    return contest.best > least;
 }
 
 /* Moves the patterns of the first child to the front, and returns their number. */
@@ -203,10 +250,16 @@ static uint32_t add_nodes(Boost *boost, size_t count)
 static void make_leaf(const Fitting *fitting, Reach reach)
 {
     float step = -LEARNING_RATE * reach.loss.slope / (reach.loss.curvature + RIDGE);
-    g_array_index(fitting->boost->nodes, Node, reach.node) = (Node){.step = step};
+    g_array_index(fitting->boost->nodes, Node, reach.node) = 
+        (Node){.children = reach.node, .more = UINT8_MAX, .step = step};
     double factor = exp(step);
     for (size_t i = 0; i < reach.count; i++)
         fitting->odds[reach.patterns[i]] *= factor;
+}
+
+static bool may_split(Reach reach, size_t depth)
+{
+    return depth < DEPTH && reach.loss.curvature >= 2 * LEAST_CURVATURE * (1 - ROUNDING);
 }
 
 /* Uses up `histogram`. Only the smaller child's is counted: the other's is what remains. */
@@ -214,7 +267,7 @@ static void grow(const Fitting *fitting, Reach reach, Loss *histogram, size_t de
 {
     Node split = {};
     Loss loss = {};
-    if (depth == DEPTH || !find_split(fitting->boost, histogram, reach.loss, &split, &loss)) {
+    if (!may_split(reach, depth) || !find_split(fitting->boost, histogram, reach.loss, &split, &loss)) {
         make_leaf(fitting, reach);
         return;
     }
@@ -227,10 +280,9 @@ static void grow(const Fitting *fitting, Reach reach, Loss *histogram, size_t de
     };
     size_t smaller = children[1].count < children[0].count;
     Loss *counted = fitting->histograms + (depth + 1) * fitting->bin_total;
-    if (depth + 1 < DEPTH) {
+    if (may_split(children[0], depth + 1) || may_split(children[1], depth + 1)) {
         fill_histogram(fitting, children[smaller], counted);
-        for (size_t bin = 0; bin < fitting->bin_total; bin++)
-            histogram[bin] = minus(histogram[bin], counted[bin]);
+        subtract_histogram(histogram, counted, fitting->bin_total);
     }
     grow(fitting, children[smaller], counted, depth + 1);
     grow(fitting, children[!smaller], histogram, depth + 1);
@@ -260,14 +312,14 @@ static Forest fit_forest(const Fitting *fitting, const Training *training, size_
     double odds = (members + 0.5) / (training->size - members + 0.5);
     for (size_t pattern = 0; pattern < training->data->pattern_count; pattern++)
         fitting->odds[pattern] = odds;
-    Forest forest = {log(odds), g_array_new(false, false, sizeof(uint32_t))};
+    Forest forest = {.start = log(odds)};
     g_autofree uint32_t *patterns = g_new(uint32_t, training->data->pattern_count);
-    for (size_t round = 0; round < ROUNDS && !is_stopped(training->stop); round++) {
+    while (forest.tree_count < ROUNDS && !is_stopped(training->stop)) {
         Reach all = start_tree(fitting, training, label, patterns);
         fill_histogram(fitting, all, fitting->histograms);
         grow(fitting, all, fitting->histograms, 0);
-        g_array_append_val(forest.roots, all.node);
-        if (g_array_index(fitting->boost->nodes, Node, all.node).children == 0)
+        forest.roots[forest.tree_count++] = all.node;
+        if (g_array_index(fitting->boost->nodes, Node, all.node).children == all.node)
             break;
     }
     return forest;
@@ -312,16 +364,19 @@ static void *boost_train(const Training *training, [[maybe_unused]] const Classi
     return boost;
 }
 
+/* Goes down all trees a level at a time, so that no step waits for the one before. */
 static double forest_probability(const Boost *boost, const Forest *forest, const uint8_t *bins)
 {
     const Node *nodes = (const Node *)boost->nodes->data;
+    size_t count = forest->tree_count;
+    uint32_t at[ROUNDS];
+    memcpy(at, forest->roots, sizeof at);
+    for (size_t depth = 0; depth < DEPTH; depth++)
+        for (size_t tree = 0; tree < count; tree++)
+            at[tree] = nodes[at[tree]].children + !goes_first(&nodes[at[tree]], bins);
     double log_odds = forest->start;
-    for (size_t tree = 0; tree < forest->roots->len; tree++) {
-        const Node *node = nodes + g_array_index(forest->roots, uint32_t, tree);
-        while (node->children)
-            node = nodes + node->children + !goes_first(node, bins);
-        log_odds += node->step;
-    }
+    for (size_t tree = 0; tree < count; tree++)
+        log_odds += nodes[at[tree]].step;
     return 1 / (1 + exp(-log_odds));
 }
 
@@ -344,8 +399,6 @@ static void boost_free(void *model)
         g_free(boost->binnings[attribute].edges);
         g_free(boost->binnings[attribute].named);
     }
-    for (size_t label = 0; label < boost->forest_count; label++)
-        g_array_unref(boost->forests[label].roots);
     g_array_unref(boost->nodes);
     g_free(boost->binnings);
     g_free(boost->forests);

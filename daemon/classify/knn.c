@@ -57,16 +57,11 @@ static void fit_axes(Knn *knn, const Training *training)
     }
 }
 
-/* Gives a pattern's exact coordinates, and those for the tree, which are never farther apart. */
-static void place(const Knn *knn, const double *values, double *point, float *sketch)
+static void place(const Knn *knn, const double *values, double *point)
 {
     for (size_t i = 0; i < knn->width; i++) {
         const Axis *axis = &knn->axes[i];
         point[i] = (values[axis->attribute] - axis->low) * axis->scale;
-        if (i < knn->numeric)
-            sketch[i] = isnan(point[i]) ? 0.5 : CLAMP(point[i], -1, 2);
-        else
-            sketch[i] = isnan(point[i]) ? -1 : point[i];
     }
 }
 
@@ -82,18 +77,16 @@ static void *knn_train(const Training *training, const ClassifyOptions *options)
         .counts = g_new(uint32_t, data->pattern_count * data->class_count),
     };
     fit_axes(knn, training);
-    g_autofree float *sketches = g_new(float, data->pattern_count * knn->width);
     size_t count = 0;
     for (size_t pattern = 0; pattern < data->pattern_count; pattern++) {
         if (training->weights[pattern] == 0)
             continue;
-        place(knn, dataset_pattern(data, pattern), knn->points + count * knn->width,
-              sketches + count * knn->width);
+        place(knn, dataset_pattern(data, pattern), knn->points + count * knn->width);
         memcpy(knn->counts + count * knn->class_count, training_counts(training, pattern),
                knn->class_count * sizeof(uint32_t));
         count++;
     }
-    knn->tree = point_tree_new(sketches, count, knn->numeric, knn->width);
+    knn->tree = point_tree_new(knn->points, count, knn->numeric, knn->width);
     return knn;
 }
 
@@ -169,11 +162,10 @@ static void knn_predict(const void *model, const double *values, double *probabi
 {
     const Knn *knn = model;
     g_autofree double *query = g_new(double, knn->width);
-    g_autofree float *sketch = g_new(float, knn->width);
     g_autofree double *nearest = g_new(double, knn->neighbors);
     g_autoptr(GArray) candidates =
         g_array_sized_new(false, false, sizeof(Candidate), 4 * knn->neighbors);
-    place(knn, values, query, sketch);
+    place(knn, values, query);
     for (size_t i = 0; i < knn->neighbors; i++)
         nearest[i] = INFINITY;
     g_autofree uint32_t *named = g_new(uint32_t, knn->width);
@@ -181,7 +173,7 @@ static void knn_predict(const void *model, const double *values, double *probabi
     for (size_t i = knn->numeric; i < knn->width; i++)
         if (!isnan(query[i]))
             named[around.named_count++] = i;
-    point_tree_search(knn->tree, sketch, consider, &around);
+    point_tree_search(knn->tree, query, consider, &around);
 
     for (size_t label = 0; label < knn->class_count; label++)
         probabilities[label] = 0;

@@ -61,13 +61,11 @@ void levels_free(Levels *levels)
 
 size_t levels_below(const double *rising, size_t count, double value)
 {
-    size_t low = 0, high = count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (rising[middle] < value)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    if (count == 0)
+        return 0;
+    /* The steps depend on the count alone, so there is no branch to guess. */
+    size_t low = 0;
+    for (; count > 1; count -= count / 2)
+        low += (rising[low + count / 2 - 1] < value) * (count / 2);
+    return low + (rising[low] < value);
 }

@@ -1,75 +1,107 @@
 #include "daemon/classify/point_tree.h"
 
+#include <glib.h>
 #include <math.h>
-#include <string.h>
 
-#include "daemon/math/distance.h"
+/* A leaf holds its points axis by axis, and the loops over it have this fixed length, so that the
+ * compiler gives each point a vector lane. */
+constexpr int LEAF_SIZE = 64;
 
 /* The variance that stands for a nominal coordinate whose values nearly always differ. */
 constexpr double NOMINAL_VARIANCE = 0.5;
 
+/* A missing value is split off as if it lay here. */
+constexpr int MISSING_POSITION = -1;
+
+/* A nominal value is kept as one of so many codes. Two that share one only seem nearer. */
+constexpr int CODE_COUNT = 63;
+constexpr int MISSING_CODE = CODE_COUNT;
+
+/* A byte counts a point's differing codes, so a query compares no more than this. */
+constexpr int TERM_LIMIT = UINT8_MAX;
+
+/* Where some numbers lie. A missing one is inside out, from 1 to 0, which puts it at the right
+ * distance from any other. */
+typedef struct {
+    float low, high;
+} Span;
+
+typedef struct {
+    float low[LEAF_SIZE], high[LEAF_SIZE];
+} LeafSpans;
+
+typedef struct {
+    uint8_t codes[LEAF_SIZE];
+} LeafCodes;
+
 typedef struct {
     uint32_t children; /* the first of two neighbouring nodes, or 0 in a leaf */
-    uint32_t first;    /* a leaf's rows, which fill one panel of the table at most */
+    uint32_t leaf;     /* its number among the leaves */
+    uint32_t first;    /* where its points begin in `members` */
     uint32_t count;
 } Node;
 
+/* Each array but the first has a row per node or leaf, with an entry per axis of its kind. */
 struct PointTree {
-    size_t numeric, width;
+    size_t numeric, nominal;
+    uint32_t *members; /* the points, leaf after leaf */
     GArray *nodes;
-    GArray *boxes;        /* per node, its points' lowest coordinates and then their highest */
-    GArray *rows;         /* uint32_t: the point in each row of the table */
-    DistanceTable *table; /* the numeric coordinates */
+    Span *spans;
+    uint64_t *code_sets; /* a bit for each code that occurs */
+    size_t leaf_count;
+    LeafSpans *leaf_spans;
+    LeafCodes *leaf_codes;
 };
+
+static Span span_of(double value)
+{
+    float near = CLAMP(value, -1, 2);
+    return isnan(value) ? (Span){1, 0} : (Span){near, near};
+}
+
+static uint8_t code_of(double value)
+{
+    return isnan(value) ? MISSING_CODE : (uint32_t)value % CODE_COUNT;
+}
+
+static float gap_between(Span a, Span b)
+{
+    float above = a.low - b.high, below = b.low - a.high;
+    return MAX(above, below);
+}
 
 typedef struct {
     PointTree *tree;
-    const float *points;
-    double *sums, *squares; /* of each coordinate, over the node that was last surveyed */
+    size_t width;
+    const float *positions; /* a row per point */
+    float *sums, *squares;  /* of each axis, over the points that were last surveyed */
 } Builder;
 
-static float *box_of(const PointTree *tree, size_t node)
+/* Looks at an even spread of the members, which is enough to choose a split. Returns how many. */
+static size_t survey(const Builder *builder, const uint32_t *members, size_t count)
 {
-    return (float *)tree->boxes->data + node * 2 * tree->width;
-}
-
-static uint32_t add_nodes(PointTree *tree, size_t count)
-{
-    uint32_t first = tree->nodes->len;
-    g_array_set_size(tree->nodes, first + count);
-    g_array_set_size(tree->boxes, first + count);
-    return first;
-}
-
-static void survey(Builder *builder, size_t node, const uint32_t *members, size_t count)
-{
-    size_t width = builder->tree->width;
-    float *low = box_of(builder->tree, node), *high = low + width;
-    for (size_t axis = 0; axis < width; axis++) {
-        float least = INFINITY, most = -INFINITY;
-        double sum = 0, square = 0;
-        for (size_t i = 0; i < count; i++) {
-            float value = builder->points[members[i] * width + axis];
-            least = MIN(least, value);
-            most = MAX(most, value);
-            sum += value;
-            square += (double)value * value;
+    float *restrict sums = builder->sums, *restrict squares = builder->squares;
+    for (size_t axis = 0; axis < builder->width; axis++)
+        sums[axis] = squares[axis] = 0;
+    size_t seen = 0;
+    for (size_t i = 0; i < count; i += count / LEAF_SIZE, seen++) {
+        const float *row = builder->positions + members[i] * builder->width;
+        for (size_t axis = 0; axis < builder->width; axis++) {
+            sums[axis] += row[axis];
+            squares[axis] += row[axis] * row[axis];
         }
-        low[axis] = least;
-        high[axis] = most;
-        builder->sums[axis] = sum;
-        builder->squares[axis] = square;
     }
+    return seen;
 }
 
 static size_t most_varied_axis(const Builder *builder, size_t count)
 {
     size_t best = 0;
     double best_variance = 0;
-    for (size_t axis = 0; axis < builder->tree->width; axis++) {
-        double mean = builder->sums[axis] / count;
-        double variance = MIN(builder->squares[axis] / count - mean * mean, NOMINAL_VARIANCE);
-        if (variance > best_variance) {
+    for (size_t axis = 0; axis < builder->width; axis++) {
+        double mean = (double)builder->sums[axis] / count;
+        double variance = (double)builder->squares[axis] / count - mean * mean;
+        if (MIN(variance, NOMINAL_VARIANCE) > best_variance) {
             best = axis;
             best_variance = variance;
         }
@@ -80,130 +112,222 @@ static size_t most_varied_axis(const Builder *builder, size_t count)
 /* Moves the members below the mean of one axis to the front, and returns their number. */
 static size_t split_members(const Builder *builder, uint32_t *members, size_t count)
 {
-    size_t axis = most_varied_axis(builder, count), below = 0;
-    double mean = builder->sums[axis] / count;
+    size_t seen = survey(builder, members, count);
+    size_t axis = most_varied_axis(builder, seen), below = 0;
+    float mean = builder->sums[axis] / seen;
     for (size_t i = 0; i < count; i++) {
         uint32_t member = members[i];
         members[i] = members[below];
         members[below] = member;
-        below += builder->points[member * builder->tree->width + axis] < mean;
+        below += builder->positions[member * builder->width + axis] < mean;
     }
     return below > 0 && below < count ? below : count / 2;
 }
 
-static void grow(Builder *builder, size_t node, uint32_t *members, size_t count)
+/* Splits the root, and then each node that a split adds. So children follow their parents. */
+static void grow(const Builder *builder)
 {
     PointTree *tree = builder->tree;
-    survey(builder, node, members, count);
-    if (count <= DISTANCE_PANEL) {
-        g_array_index(tree->nodes, Node, node) = (Node){.first = tree->rows->len, .count = count};
-        uint32_t panel[DISTANCE_PANEL];
-        for (size_t row = 0; row < DISTANCE_PANEL; row++)
-            panel[row] = members[MIN(row, count - 1)];
-        g_array_append_vals(tree->rows, panel, DISTANCE_PANEL);
-        return;
+    for (size_t index = 0; index < tree->nodes->len; index++) {
+        Node *node = &g_array_index(tree->nodes, Node, index);
+        if (node->count <= LEAF_SIZE) {
+            node->leaf = tree->leaf_count++;
+            continue;
+        }
+        uint32_t below = split_members(builder, tree->members + node->first, node->count);
+        Node children[] = {{.first = node->first, .count = below},
+                           {.first = node->first + below, .count = node->count - below}};
+        node->children = tree->nodes->len;
+        g_array_append_vals(tree->nodes, children, 2);
     }
-    size_t below = split_members(builder, members, count);
-    uint32_t children = add_nodes(tree, 2);
-    g_array_index(tree->nodes, Node, node) = (Node){.children = children};
-    grow(builder, children, members, below);
-    grow(builder, children + 1, members + below, count - below);
 }
 
-static DistanceTable *lay_out_table(const PointTree *tree, const float *points)
+static Span unite(Span a, Span b)
 {
-    g_autofree float *numbers = g_new(float, tree->rows->len * tree->numeric + 1);
-    for (size_t row = 0; row < tree->rows->len; row++)
-        memcpy(numbers + row * tree->numeric,
-               points + g_array_index(tree->rows, uint32_t, row) * tree->width,
-               tree->numeric * sizeof(float));
-    return distance_table_new(numbers, tree->rows->len, tree->numeric, distance_best_kernel());
+    return (Span){MIN(a.low, b.low), MAX(a.high, b.high)};
 }
 
-PointTree *point_tree_new(const float *points, size_t count, size_t numeric, size_t width)
+/* Spare lanes repeat the last point. */
+static void fill_leaf(PointTree *tree, size_t index, const double *points)
+{
+    const Node *node = &g_array_index(tree->nodes, Node, index);
+    size_t numeric = tree->numeric, nominal = tree->nominal;
+    Span *spans = tree->spans + index * numeric;
+    for (size_t lane = 0; lane < LEAF_SIZE; lane++) {
+        uint32_t member = tree->members[node->first + MIN(lane, node->count - 1)];
+        const double *point = points + member * (numeric + nominal);
+        for (size_t axis = 0; axis < numeric; axis++) {
+            Span span = span_of(point[axis]);
+            tree->leaf_spans[node->leaf * numeric + axis].low[lane] = span.low;
+            tree->leaf_spans[node->leaf * numeric + axis].high[lane] = span.high;
+            spans[axis] = lane ? unite(spans[axis], span) : span;
+        }
+        for (size_t axis = 0; axis < nominal; axis++) {
+            uint8_t code = code_of(point[numeric + axis]);
+            tree->leaf_codes[node->leaf * nominal + axis].codes[lane] = code;
+            tree->code_sets[index * nominal + axis] |= (uint64_t)1 << code;
+        }
+    }
+}
+
+static void unite_children(PointTree *tree, size_t index, size_t children)
+{
+    size_t numeric = tree->numeric, nominal = tree->nominal;
+    const Span *spans = tree->spans + children * numeric;
+    const uint64_t *sets = tree->code_sets + children * nominal;
+    for (size_t axis = 0; axis < numeric; axis++)
+        tree->spans[index * numeric + axis] = unite(spans[axis], spans[numeric + axis]);
+    for (size_t axis = 0; axis < nominal; axis++)
+        tree->code_sets[index * nominal + axis] = sets[axis] | sets[nominal + axis];
+}
+
+static void fill_nodes(PointTree *tree, const double *points)
+{
+    /* One more of each, since a kind may have no axes and its rows still need an address. */
+    tree->spans = g_new0(Span, tree->nodes->len * tree->numeric + 1);
+    tree->code_sets = g_new0(uint64_t, tree->nodes->len * tree->nominal + 1);
+    tree->leaf_spans = g_new(LeafSpans, tree->leaf_count * tree->numeric + 1);
+    tree->leaf_codes = g_new(LeafCodes, tree->leaf_count * tree->nominal + 1);
+    for (size_t index = tree->nodes->len; index-- > 0;) {
+        uint32_t children = g_array_index(tree->nodes, Node, index).children;
+        if (children)
+            unite_children(tree, index, children);
+        else
+            fill_leaf(tree, index, points);
+    }
+}
+
+PointTree *point_tree_new(const double *points, size_t count, size_t numeric, size_t width)
 {
     PointTree *tree = g_new(PointTree, 1);
     *tree = (PointTree){
         .numeric = numeric,
-        .width = width,
+        .nominal = width - numeric,
+        .members = g_new(uint32_t, count),
         .nodes = g_array_new(false, false, sizeof(Node)),
-        .boxes = g_array_new(false, false, 2 * width * sizeof(float)),
-        .rows = g_array_new(false, false, sizeof(uint32_t)),
     };
-    g_autofree uint32_t *members = g_new(uint32_t, count);
     for (uint32_t i = 0; i < count; i++)
-        members[i] = i;
-    g_autofree double *moments = g_new0(double, 2 * width);
-    Builder builder = {tree, points, moments, moments + width};
-    grow(&builder, add_nodes(tree, 1), members, count);
-    tree->table = lay_out_table(tree, points);
+        tree->members[i] = i;
+    g_array_append_vals(tree->nodes, &(Node){.count = count}, 1);
+    g_autofree float *positions = g_new0(float, count *width);
+    for (size_t i = 0; i < count * width; i++)
+        positions[i] = isnan(points[i]) ? MISSING_POSITION : points[i];
+    g_autofree float *moments = g_new0(float, 2 * width);
+    grow(&(Builder){tree, width, positions, moments, moments + width});
+    fill_nodes(tree, points);
     return tree;
 }
 
 void point_tree_free(PointTree *tree)
 {
+    g_free(tree->members);
     g_array_unref(tree->nodes);
-    g_array_unref(tree->boxes);
-    g_array_unref(tree->rows);
-    distance_table_free(tree->table);
+    g_free(tree->spans);
+    g_free(tree->code_sets);
+    g_free(tree->leaf_spans);
+    g_free(tree->leaf_codes);
     g_free(tree);
 }
 
+/* A nominal value of the query. */
+typedef struct {
+    uint32_t axis;
+    uint8_t code;
+} Term;
+
 typedef struct {
     const PointTree *tree;
-    const float *query;
+    const Span *spans;
+    const Term *terms;
+    size_t term_count;
+    float missing; /* the nominal axes on which the query differs from every point */
     PointVisitor *visit;
     void *context;
     float limit;
 } Search;
 
-/* How many nominal coordinates differ from the query's in every point of a node. */
-static float nominal_gap(const Search *search, size_t node)
-{
-    const float *low = box_of(search->tree, node), *high = low + search->tree->width;
-    int differing = 0;
-    for (size_t axis = search->tree->numeric; axis < search->tree->width; axis++)
-        differing += (search->query[axis] < low[axis]) | (search->query[axis] > high[axis]);
-    return differing;
-}
-
 /* No point of the node has a smaller squared distance than this. */
-static float box_gap(const Search *search, size_t node)
+static float node_gap(const Search *search, size_t node)
 {
-    const float *low = box_of(search->tree, node), *high = low + search->tree->width;
-    float squared = nominal_gap(search, node);
+    const PointTree *tree = search->tree;
+    const uint64_t *sets = tree->code_sets + node * tree->nominal;
+    int differing = (int)search->term_count;
+    for (size_t i = 0; i < search->term_count; i++)
+        differing -= (int)(sets[search->terms[i].axis] >> search->terms[i].code & 1);
+    float squared = search->missing + differing;
     if (squared > search->limit)
         return squared;
-    for (size_t axis = 0; axis < search->tree->numeric; axis++) {
-        float value = search->query[axis];
-        float nearest = MAX(value, low[axis]);
-        float gap = value - MIN(nearest, high[axis]);
-        squared += gap * gap;
+    for (size_t axis = 0; axis < tree->numeric; axis++) {
+        float gap = gap_between(tree->spans[node * tree->numeric + axis], search->spans[axis]);
+        squared += gap * (gap + fabsf(gap)) / 2; /* 0 within the span, with no branch */
     }
     return squared;
 }
 
-static void search_leaf(Search *search, size_t index, const Node *leaf)
+/* Starts each point's squared distance with its nominal axes. False when none is within reach. */
+static bool compare_codes(const Search *search, size_t leaf, float *restrict squared)
 {
-    const PointTree *tree = search->tree;
-    float nominal = nominal_gap(search, index), squared[DISTANCE_PANEL];
-    if (!distance_block(tree->table, leaf->first, DISTANCE_PANEL, search->query, 1,
-                        search->limit - nominal, squared))
+    const LeafCodes *columns = search->tree->leaf_codes + leaf * search->tree->nominal;
+    uint8_t matches[LEAF_SIZE] = {}, most = 0;
+    for (size_t i = 0; i < search->term_count; i++) {
+        Term term = search->terms[i];
+#pragma GCC unroll 4
+        for (size_t lane = 0; lane < LEAF_SIZE; lane++)
+            matches[lane] += columns[term.axis].codes[lane] == term.code;
+    }
+    for (size_t lane = 0; lane < LEAF_SIZE; lane++)
+        most = MAX(most, matches[lane]);
+    float unmatched = search->missing + (int)search->term_count;
+    if (unmatched - most > search->limit)
+        return false;
+    for (size_t lane = 0; lane < LEAF_SIZE; lane++)
+        squared[lane] = unmatched - matches[lane];
+    return true;
+}
+
+/* Adds the numeric axes. False when no point stays within reach. */
+static bool compare_spans(const Search *search, size_t leaf, float *restrict squared)
+{
+    const LeafSpans *columns = search->tree->leaf_spans + leaf * search->tree->numeric;
+    for (size_t axis = 0; axis < search->tree->numeric; axis++) {
+#pragma GCC unroll 4
+        for (size_t lane = 0; lane < LEAF_SIZE; lane++) {
+            Span span = {columns[axis].low[lane], columns[axis].high[lane]};
+            float gap = gap_between(span, search->spans[axis]);
+            squared[lane] += gap * gap;
+        }
+    }
+    int within = 0;
+    for (size_t lane = 0; lane < LEAF_SIZE; lane++)
+        within += squared[lane] <= search->limit;
+    return within > 0;
+}
+
+static void search_leaf(Search *search, const Node *node)
+{
+    float squared[LEAF_SIZE];
+    if (!compare_codes(search, node->leaf, squared) || !compare_spans(search, node->leaf, squared))
         return;
-    for (size_t row = 0; row < leaf->count; row++)
-        if (squared[row] + nominal <= search->limit)
-            search->limit = search->visit(g_array_index(tree->rows, uint32_t, leaf->first + row),
-                                          search->context);
+    uint8_t near[LEAF_SIZE] = {};
+    size_t count = 0;
+    for (size_t lane = 0; lane < node->count; lane++) {
+        near[count] = lane;
+        count += squared[lane] <= search->limit;
+    }
+    for (size_t i = 0; i < count; i++)
+        if (squared[near[i]] <= search->limit)
+            search->limit =
+                search->visit(search->tree->members[node->first + near[i]], search->context);
 }
 
 static void search_node(Search *search, size_t index)
 {
     const Node *node = &g_array_index(search->tree->nodes, Node, index);
     if (node->children == 0) {
-        search_leaf(search, index, node);
+        search_leaf(search, node);
         return;
     }
-    float gaps[] = {box_gap(search, node->children), box_gap(search, node->children + 1)};
+    float gaps[] = {node_gap(search, node->children), node_gap(search, node->children + 1)};
     size_t nearer = gaps[1] < gaps[0];
     if (gaps[nearer] <= search->limit)
         search_node(search, node->children + nearer);
@@ -211,8 +335,20 @@ static void search_node(Search *search, size_t index)
         search_node(search, node->children + !nearer);
 }
 
-void point_tree_search(const PointTree *tree, const float *query, PointVisitor *visit,
+void point_tree_search(const PointTree *tree, const double *query, PointVisitor *visit,
                        void *context)
 {
-    search_node(&(Search){tree, query, visit, context, INFINITY}, 0);
+    g_autofree Span *spans = g_new(Span, tree->numeric);
+    for (size_t axis = 0; axis < tree->numeric; axis++)
+        spans[axis] = span_of(query[axis]);
+    Term terms[TERM_LIMIT];
+    Search search = {tree, spans, terms, .visit = visit, .context = context, .limit = INFINITY};
+    for (uint32_t axis = 0; axis < tree->nominal; axis++) {
+        uint8_t code = code_of(query[tree->numeric + axis]);
+        if (code == MISSING_CODE)
+            search.missing++;
+        else if (search.term_count < TERM_LIMIT)
+            terms[search.term_count++] = (Term){axis, code};
+    }
+    search_node(&search, 0);
 }

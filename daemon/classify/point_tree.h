@@ -5,17 +5,19 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* A point's first `numeric` coordinates differ by their difference. The rest, up to `width`, are
- * whole numbers that differ by 0 or 1. Read-only, so threads may share it. */
+/* A point's first `numeric` coordinates lie from 0 to 1, though a query's need not, and differ by
+ * their difference. The rest, up to `width`, are whole numbers that differ by 0 or 1. NaN is a
+ * missing value, which is as far from any other as those bounds allow. Read-only, so threads may
+ * share it. */
 typedef struct PointTree PointTree;
 
 /* `points` holds at least one point, and is copied. */
-PointTree *point_tree_new(const float *points, size_t count, size_t numeric, size_t width);
+PointTree *point_tree_new(const double *points, size_t count, size_t numeric, size_t width);
 void point_tree_free(PointTree *tree);
 
 /* Is given a point's index, and returns the squared distance that is still of interest. */
 typedef float PointVisitor(uint32_t point, void *context);
 
 /* Visits, roughly nearest first, at least every point within the last distance returned. */
-void point_tree_search(const PointTree *tree, const float *query, PointVisitor *visit,
+void point_tree_search(const PointTree *tree, const double *query, PointVisitor *visit,
                        void *context);
