@@ -33,7 +33,7 @@ typedef struct {
 typedef struct {
     const Training *training;
     BayesNet *net;
-    uint32_t *states; /* per pattern, the state of each node */
+    uint32_t *states; /* per node, its state in each pattern */
 } Fitting;
 
 static uint32_t state_of(const Node *node, double value)
@@ -43,16 +43,17 @@ static uint32_t state_of(const Node *node, double value)
     return node->cuts ? discretise_interval(node->cuts, value) : (uint32_t)value;
 }
 
-/* Where the classes' cells for these states begin in a node's table. */
-static size_t cell_of(const BayesNet *net, size_t index, const uint32_t *states)
+/* Where the classes' cells for these states begin in a node's table. The nodes' states are
+ * `stride` apart. */
+static size_t cell_of(const BayesNet *net, size_t index, const uint32_t *states, size_t stride)
 {
     const Node *node = &net->nodes[index];
     size_t row = 0;
     for (size_t i = 0; i < node->parents->len; i++) {
         size_t parent = g_array_index(node->parents, size_t, i);
-        row = row * net->nodes[parent].state_count + states[parent];
+        row = row * net->nodes[parent].state_count + states[parent * stride];
     }
-    return (row * node->state_count + states[index]) * net->class_count;
+    return (row * node->state_count + states[index * stride]) * net->class_count;
 }
 
 static size_t table_size(const BayesNet *net, const Node *node)
@@ -63,11 +64,10 @@ static size_t table_size(const BayesNet *net, const Node *node)
 static uint32_t commonest_state(const Training *training, const Node *node, size_t attribute)
 {
     g_autofree double *weights = g_new0(double, node->state_count);
-    for (size_t pattern = 0; pattern < training->data->pattern_count; pattern++) {
-        double value = dataset_pattern(training->data, pattern)[attribute];
-        if (!isnan(value))
-            weights[state_of(node, value)] += training->weights[pattern];
-    }
+    const Levels *levels = &training->levels[attribute];
+    for (size_t level = 0; level < levels->count; level++)
+        weights[state_of(node, levels_value(levels, level))] +=
+            levels_size(levels, level, training->data->class_count);
     return probabilities_best(weights, node->state_count);
 }
 
@@ -83,10 +83,15 @@ static void define_node(const Training *training, size_t attribute, Node *node)
     node->row_count = 1;
 }
 
-static void find_states(const BayesNet *net, const double *values, uint32_t *states)
+static void find_states(const Fitting *fitting, size_t index)
 {
-    for (size_t index = 0; index < net->node_count; index++)
-        states[index] = state_of(&net->nodes[index], values[index]);
+    const Levels *levels = &fitting->training->levels[index];
+    g_autofree uint32_t *by_level = g_new(uint32_t, levels->count + 1);
+    for (size_t level = 0; level <= levels->count; level++)
+        by_level[level] = state_of(&fitting->net->nodes[index], levels_value(levels, level));
+    size_t count = fitting->training->data->pattern_count;
+    for (size_t pattern = 0; pattern < count; pattern++)
+        fitting->states[index * count + pattern] = by_level[levels->indices[pattern]];
 }
 
 static double *count_table(const Fitting *fitting, size_t index)
@@ -94,10 +99,11 @@ static double *count_table(const Fitting *fitting, size_t index)
     const BayesNet *net = fitting->net;
     const Training *training = fitting->training;
     double *table = g_new0(double, table_size(net, &net->nodes[index]));
-    for (size_t pattern = 0; pattern < training->data->pattern_count; pattern++) {
-        double *cells = table + cell_of(net, index, fitting->states + pattern * net->node_count);
-        for (size_t label = 0; label < net->class_count; label++)
-            cells[label] += training_counts(training, pattern)[label];
+    for (size_t i = 0; i < training->cases->len; i++) {
+        Case item = g_array_index(training->cases, Case, i);
+        const uint32_t *states = fitting->states + item.pattern;
+        table[cell_of(net, index, states, training->data->pattern_count) + item.label] +=
+            item.weight;
     }
     return table;
 }
@@ -219,15 +225,14 @@ static void *bayes_net_train(const Training *training, const ClassifyOptions *op
     for (size_t label = 0; label < net->class_count; label++)
         net->log_priors[label] = training->class_sizes[label];
     estimate_distribution(net->log_priors, net->class_count, 1);
-    for (size_t index = 0; index < net->node_count; index++)
-        define_node(training, index, &net->nodes[index]);
 
     g_autofree uint32_t *states = g_new(uint32_t, data->pattern_count * net->node_count);
-    for (size_t pattern = 0; pattern < data->pattern_count; pattern++)
-        find_states(net, dataset_pattern(data, pattern), states + pattern * net->node_count);
     Fitting fitting = {training, net, states};
-    for (size_t index = 0; index < net->node_count; index++)
+    for (size_t index = 0; index < net->node_count; index++) {
+        define_node(training, index, &net->nodes[index]);
+        find_states(&fitting, index);
         fit_node(&fitting, index, options->parents);
+    }
     return net;
 }
 
@@ -235,11 +240,12 @@ static void bayes_net_predict(const void *model, const double *values, double *p
 {
     const BayesNet *net = model;
     g_autofree uint32_t *states = g_new(uint32_t, net->node_count);
-    find_states(net, values, states);
+    for (size_t index = 0; index < net->node_count; index++)
+        states[index] = state_of(&net->nodes[index], values[index]);
     for (size_t label = 0; label < net->class_count; label++)
         probabilities[label] = net->log_priors[label];
     for (size_t index = 0; index < net->node_count; index++) {
-        const double *cells = net->nodes[index].log_probabilities + cell_of(net, index, states);
+        const double *cells = net->nodes[index].log_probabilities + cell_of(net, index, states, 1);
         for (size_t label = 0; label < net->class_count; label++)
             probabilities[label] += cells[label];
     }

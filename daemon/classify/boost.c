@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "daemon/classify/binning.h"
 #include "daemon/classify/learner.h"
-#include "daemon/classify/levels.h"
 
 constexpr int ROUNDS = 80;
 constexpr double LEARNING_RATE = 0.12;
@@ -20,34 +20,26 @@ constexpr double LEAST_GAIN = 0.5;
 /* The share by which two ways to reckon a split's promise may differ, with a wide margin. */
 constexpr double ROUNDING = 1e-9;
 
-/* Bin 0 holds missing values, and nominal ones that are too rare for a bin of their own. */
-constexpr int NUMERIC_BINS = 64;
-constexpr int NOMINAL_BINS = 255;
-
-typedef struct {
-    size_t bin_count;
-    size_t offset;  /* of its bins in a histogram */
-    double *edges;  /* numeric: the largest value of each bin from 1 to the last but one */
-    uint8_t *named; /* nominal: each value's bin */
-} Binning;
+/* The most that one example adds to a side's curvature. */
+constexpr double EXAMPLE_CURVATURE = 0.25;
 
 /* A leaf is its own first child, and sends every bin there. */
 typedef struct {
     uint32_t children; /* the first of two neighbouring nodes */
-    uint32_t attribute;
+    uint32_t column;   /* which binning */
     uint8_t low, more; /* this bin and so many more go to the first child */
     float step;        /* of a leaf, in log odds */
 } Node;
 
 typedef struct {
-    double start;  /* log odds */
+    double start; /* log odds */
     size_t tree_count;
     uint32_t roots[ROUNDS];
 } Forest;
 
 typedef struct {
     size_t class_count, width;
-    Binning *binnings;
+    Binning *binnings; /* `width` of them, for the attributes that a tree might split */
     GArray *nodes;
     Forest *forests;     /* per class */
     size_t forest_count; /* of two classes, the second needs none */
@@ -60,8 +52,11 @@ typedef struct {
 
 typedef struct {
     Boost *boost;
+    size_t pattern_count;
+    uint8_t *columns; /* per binning, the bin of each pattern */
+    uint8_t *rows;    /* the same, pattern by pattern */
+    size_t *offsets;  /* per binning, where its bins begin in a histogram */
     size_t bin_total;
-    uint8_t *bins;    /* a row per pattern */
     double *odds;     /* per pattern, by the trees so far */
     Loss *losses;     /* per pattern */
     Loss *histograms; /* one for each depth */
@@ -75,58 +70,9 @@ typedef struct {
     Loss loss;
 } Reach;
 
-static uint32_t level_size(const Levels *levels, size_t level, size_t class_count)
+static bool goes_first(const Node *node, uint8_t bin)
 {
-    uint32_t size = 0;
-    for (size_t label = 0; label < class_count; label++)
-        size += levels->sizes[level * class_count + label];
-    return size;
-}
-
-/* A bin per value when they are few, and otherwise bins of about equal weight. */
-static Binning bin_numbers(const Training *training, const Levels *levels)
-{
-    Binning binning = {.bin_count = 2, .edges = g_new(double, NUMERIC_BINS)};
-    size_t filled = 0;
-    for (size_t level = 0; level + 1 < levels->count; level++) {
-        filled += level_size(levels, level, training->data->class_count);
-        if (levels->count > NUMERIC_BINS && filled * NUMERIC_BINS < training->size)
-            continue;
-        binning.edges[binning.bin_count++ - 2] =
-            levels->values[level] / 2 + levels->values[level + 1] / 2;
-        filled = 0;
-    }
-    return binning;
-}
-
-static Binning bin_names(const Training *training, const Levels *levels)
-{
-    Binning binning = {.bin_count = 1, .named = g_new0(uint8_t, levels->count)};
-    for (size_t level = 0; level < levels->count; level++) {
-        size_t size = level_size(levels, level, training->data->class_count);
-        if (levels->count > NOMINAL_BINS ? size * NOMINAL_BINS >= training->size : size > 0)
-            binning.named[level] = binning.bin_count++;
-    }
-    return binning;
-}
-
-static void find_bins(const Boost *boost, const double *values, uint8_t *bins)
-{
-    for (size_t attribute = 0; attribute < boost->width; attribute++) {
-        const Binning *binning = &boost->binnings[attribute];
-        double value = values[attribute];
-        if (isnan(value))
-            bins[attribute] = 0;
-        else if (binning->named)
-            bins[attribute] = binning->named[(size_t)value];
-        else
-            bins[attribute] = 1 + levels_below(binning->edges, binning->bin_count - 2, value);
-    }
-}
-
-static bool goes_first(const Node *node, const uint8_t *bins)
-{
-    return (uint8_t)(bins[node->attribute] - node->low) <= node->more;
+    return (uint8_t)(bin - node->low) <= node->more;
 }
 
 static Loss plus(Loss a, Loss b)
@@ -148,14 +94,14 @@ static double promise(Loss loss)
 static void fill_histogram(const Fitting *fitting, Reach reach, Loss *restrict histogram)
 {
     size_t width = fitting->boost->width;
-    const Binning *binnings = fitting->boost->binnings;
+    const size_t *offsets = fitting->offsets;
     memset(histogram, 0, fitting->bin_total * sizeof *histogram);
     for (size_t i = 0; i < reach.count; i++) {
-        const uint8_t *bins = fitting->bins + reach.patterns[i] * width;
+        const uint8_t *bins = fitting->rows + reach.patterns[i] * width;
         Loss loss = fitting->losses[reach.patterns[i]];
 #pragma GCC unroll 4
-        for (size_t attribute = 0; attribute < width; attribute++) {
-            Loss *cell = histogram + binnings[attribute].offset + bins[attribute];
+        for (size_t column = 0; column < width; column++) {
+            Loss *cell = histogram + offsets[column] + bins[column];
             *cell = plus(*cell, loss);
         }
     }
@@ -206,21 +152,21 @@ static inline void try_split(Contest *contest, Loss side, Node split)
 }
 
 /* Tries each threshold of a number, and each nominal value against the rest. */
-static bool find_split(const Boost *boost, const Loss *histogram, Loss whole, Node *split,
+static bool find_split(const Fitting *fitting, const Loss *histogram, Loss whole, Node *split,
                        Loss *first)
 {
     double least = promise(whole) + LEAST_GAIN, spread = whole.curvature + 2 * RIDGE;
     Contest contest = {.whole = whole, .spread = spread, .mean = whole.slope / spread};
     raise_bar(&contest, least);
-    for (uint32_t attribute = 0; attribute < boost->width; attribute++) {
-        const Binning *binning = &boost->binnings[attribute];
-        const Loss *cells = histogram + binning->offset;
+    for (uint32_t column = 0; column < fitting->boost->width; column++) {
+        const Binning *binning = &fitting->boost->binnings[column];
+        const Loss *cells = histogram + fitting->offsets[column];
         Loss below = {};
         for (size_t bin = 0; binning->named && bin < binning->bin_count; bin++)
-            try_split(&contest, cells[bin], (Node){.attribute = attribute, .low = bin});
+            try_split(&contest, cells[bin], (Node){.column = column, .low = bin});
         for (size_t bin = 0; !binning->named && bin < binning->bin_count; bin++) {
             below = plus(below, cells[bin]);
-            try_split(&contest, below, (Node){.attribute = attribute, .more = bin});
+            try_split(&contest, below, (Node){.column = column, .more = bin});
         }
     }
     *split = contest.split;
@@ -231,12 +177,13 @@ static bool find_split(const Boost *boost, const Loss *histogram, Loss whole, No
 /* Moves the patterns of the first child to the front, and returns their number. */
 static size_t partition(const Fitting *fitting, Node split, Reach reach)
 {
-    size_t first = 0, width = fitting->boost->width;
+    const uint8_t *bins = fitting->columns + split.column * fitting->pattern_count;
+    size_t first = 0;
     for (size_t i = 0; i < reach.count; i++) {
         uint32_t pattern = reach.patterns[i];
         reach.patterns[i] = reach.patterns[first];
         reach.patterns[first] = pattern;
-        first += goes_first(&split, fitting->bins + pattern * width);
+        first += goes_first(&split, bins[pattern]);
     }
     return first;
 }
@@ -250,7 +197,7 @@ static uint32_t add_nodes(Boost *boost, size_t count)
 static void make_leaf(const Fitting *fitting, Reach reach)
 {
     float step = -LEARNING_RATE * reach.loss.slope / (reach.loss.curvature + RIDGE);
-    g_array_index(fitting->boost->nodes, Node, reach.node) = 
+    g_array_index(fitting->boost->nodes, Node, reach.node) =
         (Node){.children = reach.node, .more = UINT8_MAX, .step = step};
     double factor = exp(step);
     for (size_t i = 0; i < reach.count; i++)
@@ -267,7 +214,7 @@ static void grow(const Fitting *fitting, Reach reach, Loss *histogram, size_t de
 {
     Node split = {};
     Loss loss = {};
-    if (!may_split(reach, depth) || !find_split(fitting->boost, histogram, reach.loss, &split, &loss)) {
+    if (!may_split(reach, depth) || !find_split(fitting, histogram, reach.loss, &split, &loss)) {
         make_leaf(fitting, reach);
         return;
     }
@@ -325,18 +272,26 @@ static Forest fit_forest(const Fitting *fitting, const Training *training, size_
     return forest;
 }
 
-/* Returns the number of bins of all attributes. */
-static size_t fit_binnings(Boost *boost, const Training *training)
+/* Leaves out an attribute that is so nearly constant that no split could part enough from it. */
+static void fit_binnings(Fitting *fitting, const Training *training)
 {
-    size_t total = 0;
-    for (size_t attribute = 0; attribute < boost->width; attribute++) {
-        g_autoptr(Levels) levels = levels_new(training, attribute);
-        Binning *binning = &boost->binnings[attribute];
-        *binning = levels->values ? bin_numbers(training, levels) : bin_names(training, levels);
-        binning->offset = total;
-        total += binning->bin_count;
+    Boost *boost = fitting->boost;
+    for (size_t attribute = 0; attribute < training->data->attribute_count; attribute++) {
+        Binning binning = binning_fit(training, attribute);
+        uint8_t *bins = fitting->columns + boost->width * fitting->pattern_count;
+        uint32_t others = training->size - binning_apply(&binning, training, bins);
+        if (others * EXAMPLE_CURVATURE < LEAST_CURVATURE) {
+            binning_clear(&binning);
+            continue;
+        }
+        fitting->offsets[boost->width] = fitting->bin_total;
+        fitting->bin_total += binning.bin_count;
+        boost->binnings[boost->width++] = binning;
     }
-    return total;
+    for (size_t pattern = 0; pattern < fitting->pattern_count; pattern++)
+        for (size_t column = 0; column < boost->width; column++)
+            fitting->rows[pattern * boost->width + column] =
+                fitting->columns[column * fitting->pattern_count + pattern];
 }
 
 static void *boost_train(const Training *training, [[maybe_unused]] const ClassifyOptions *options)
@@ -345,20 +300,21 @@ static void *boost_train(const Training *training, [[maybe_unused]] const Classi
     Boost *boost = g_new(Boost, 1);
     *boost = (Boost){
         .class_count = data->class_count,
-        .width = data->attribute_count,
         .binnings = g_new(Binning, data->attribute_count),
         .nodes = g_array_new(false, false, sizeof(Node)),
         .forests = g_new(Forest, data->class_count),
         .forest_count = data->class_count == 2 ? 1 : data->class_count,
     };
-    size_t bin_total = fit_binnings(boost, training);
-    g_autofree uint8_t *bins = g_new(uint8_t, data->pattern_count * boost->width);
-    for (size_t pattern = 0; pattern < data->pattern_count; pattern++)
-        find_bins(boost, dataset_pattern(data, pattern), bins + pattern * boost->width);
+    g_autofree uint8_t *columns = g_new(uint8_t, data->pattern_count * data->attribute_count);
+    g_autofree uint8_t *rows = g_new(uint8_t, data->pattern_count * data->attribute_count);
+    g_autofree size_t *offsets = g_new(size_t, data->attribute_count);
     g_autofree double *odds = g_new0(double, data->pattern_count);
     g_autofree Loss *losses = g_new0(Loss, data->pattern_count);
-    g_autofree Loss *histograms = g_new0(Loss, (DEPTH + 1) * bin_total);
-    Fitting fitting = {boost, bin_total, bins, odds, losses, histograms};
+    Fitting fitting = {boost,   data->pattern_count, columns,         rows,
+                       offsets, .odds = odds,        .losses = losses};
+    fit_binnings(&fitting, training);
+    g_autofree Loss *histograms = g_new0(Loss, (DEPTH + 1) * fitting.bin_total + 1);
+    fitting.histograms = histograms;
     for (size_t label = 0; label < boost->forest_count; label++)
         boost->forests[label] = fit_forest(&fitting, training, label);
     return boost;
@@ -371,9 +327,12 @@ static double forest_probability(const Boost *boost, const Forest *forest, const
     size_t count = forest->tree_count;
     uint32_t at[ROUNDS];
     memcpy(at, forest->roots, sizeof at);
-    for (size_t depth = 0; depth < DEPTH; depth++)
-        for (size_t tree = 0; tree < count; tree++)
-            at[tree] = nodes[at[tree]].children + !goes_first(&nodes[at[tree]], bins);
+    for (size_t depth = 0; depth < DEPTH; depth++) {
+        for (size_t tree = 0; tree < count; tree++) {
+            const Node *node = &nodes[at[tree]];
+            at[tree] = node->children + !goes_first(node, bins[node->column]);
+        }
+    }
     double log_odds = forest->start;
     for (size_t tree = 0; tree < count; tree++)
         log_odds += nodes[at[tree]].step;
@@ -383,8 +342,10 @@ static double forest_probability(const Boost *boost, const Forest *forest, const
 static void boost_predict(const void *model, const double *values, double *probabilities)
 {
     const Boost *boost = model;
-    g_autofree uint8_t *bins = g_new(uint8_t, boost->width);
-    find_bins(boost, values, bins);
+    g_autofree uint8_t *bins = g_new0(uint8_t, boost->width + 1); /* a leaf looks at the first */
+    for (size_t column = 0; column < boost->width; column++)
+        bins[column] =
+            binning_find(&boost->binnings[column], values[boost->binnings[column].attribute]);
     for (size_t label = 0; label < boost->forest_count; label++)
         probabilities[label] = forest_probability(boost, &boost->forests[label], bins);
     if (boost->forest_count < boost->class_count)
@@ -395,10 +356,8 @@ static void boost_predict(const void *model, const double *values, double *proba
 static void boost_free(void *model)
 {
     Boost *boost = model;
-    for (size_t attribute = 0; attribute < boost->width; attribute++) {
-        g_free(boost->binnings[attribute].edges);
-        g_free(boost->binnings[attribute].named);
-    }
+    for (size_t column = 0; column < boost->width; column++)
+        binning_clear(&boost->binnings[column]);
     g_array_unref(boost->nodes);
     g_free(boost->binnings);
     g_free(boost->forests);

@@ -60,27 +60,19 @@ void dataset_builder_add(DatasetBuilder *builder, const double *values, uint32_t
     g_array_append_val(builder->examples, example);
 }
 
-static gint compare_by_value(gconstpointer a, gconstpointer b, gpointer context)
-{
-    const double *column = context;
-    double left = column[*(const uint32_t *)a], right = column[*(const uint32_t *)b];
-    return (left > right) - (left < right);
-}
-
 static void sort_attribute(size_t attribute, [[maybe_unused]] unsigned worker, void *context)
 {
     Dataset *data = context;
     if (data->attributes[attribute].value_count > 0)
         return;
-    g_autofree double *column = g_new(double, data->pattern_count);
-    GArray *ascending = g_array_sized_new(false, false, sizeof(uint32_t), data->pattern_count);
+    Ranked *ascending = g_new(Ranked, data->pattern_count);
+    size_t count = 0;
     for (uint32_t pattern = 0; pattern < data->pattern_count; pattern++) {
-        column[pattern] = dataset_pattern(data, pattern)[attribute];
-        if (!isnan(column[pattern]))
-            g_array_append_val(ascending, pattern);
+        ascending[count] = (Ranked){dataset_pattern(data, pattern)[attribute], pattern};
+        count += !isnan(ascending[count].value);
     }
-    g_array_sort_with_data(ascending, compare_by_value, column);
-    data->attributes[attribute].ascending = ascending;
+    ranking_sort(ascending, count);
+    data->attributes[attribute] = (Attribute){.ascending = ascending, .known_count = count};
 }
 
 Dataset *dataset_builder_finish(DatasetBuilder *builder)
@@ -113,38 +105,9 @@ Dataset *dataset_subset(const Dataset *data, const uint32_t *examples, size_t co
 void dataset_free(Dataset *data)
 {
     for (size_t i = 0; i < data->attribute_count; i++)
-        g_clear_pointer(&data->attributes[i].ascending, g_array_unref);
+        g_free(data->attributes[i].ascending);
     g_free(data->attributes);
     g_free(data->examples);
     g_free(data->values);
     g_free(data);
-}
-
-Training *training_new(const Dataset *data, const atomic_bool *stop)
-{
-    Training *training = g_new(Training, 1);
-    *training = (Training){
-        .data = data,
-        .stop = stop,
-        .class_sizes = g_new0(uint32_t, data->class_count),
-        .weights = g_new0(uint32_t, data->pattern_count),
-        .counts = g_new0(uint32_t, data->pattern_count * data->class_count),
-    };
-    return training;
-}
-
-void training_add(Training *training, const Example *example)
-{
-    training->size++;
-    training->class_sizes[example->label]++;
-    training->weights[example->pattern]++;
-    training->counts[example->pattern * training->data->class_count + example->label]++;
-}
-
-void training_free(Training *training)
-{
-    g_free(training->class_sizes);
-    g_free(training->weights);
-    g_free(training->counts);
-    g_free(training);
 }

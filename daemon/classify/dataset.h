@@ -6,6 +6,8 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
+#include "daemon/classify/ranking.h"
+
 typedef struct {
     uint64_t group; /* examples of one group are never parted by a fold */
     uint32_t pattern;
@@ -15,7 +17,8 @@ typedef struct {
 /* A value is a number, the index of a nominal value, or NaN when it is missing. */
 typedef struct {
     uint32_t value_count; /* of a nominal attribute; 0 for a numeric one */
-    GArray *ascending;    /* numeric only: the uint32_t patterns that have a value, by that value */
+    Ranked *ascending;    /* numeric only: the patterns that have a value, by that value */
+    size_t known_count;   /* and how many those are */
 } Attribute;
 
 /* Read-only once built, so threads may share it. */
@@ -51,29 +54,8 @@ static inline const double *dataset_pattern(const Dataset *data, size_t pattern)
     return data->values + pattern * data->attribute_count;
 }
 
-/* The examples that a learner may see, as weights on the patterns. */
-typedef struct {
-    const Dataset *data;
-    const atomic_bool *stop; /* once it is set, a learner may return a poor model early */
-    uint32_t size;
-    uint32_t *class_sizes;
-    uint32_t *weights; /* per pattern; 0 for one that the learner must not look at */
-    uint32_t *counts;  /* see training_counts */
-} Training;
-
 /* A stop flag may be nullptr, and is never cleared while work goes on. */
 static inline bool is_stopped(const atomic_bool *stop)
 {
     return stop && *stop;
-}
-
-Training *training_new(const Dataset *data, const atomic_bool *stop);
-void training_add(Training *training, const Example *example);
-void training_free(Training *training);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Training, training_free)
-
-/* A pattern's weight, by class. */
-static inline const uint32_t *training_counts(const Training *training, size_t pattern)
-{
-    return training->counts + pattern * training->data->class_count;
 }

@@ -2,14 +2,13 @@
 
 #include <math.h>
 
-#include "daemon/classify/levels.h"
-
 /* An attribute's distinct values. Row i of `below` counts, by class, the examples under the i-th
  * value, so that any interval's counts are the difference of two rows. */
 typedef struct {
     size_t class_count;
     const double *values;
     const uint32_t *below; /* a row per value, and one for the end */
+    const double *bits;    /* as in a Training */
 } Histogram;
 
 /* The values from `first` up to, but not including, `end`. */
@@ -18,9 +17,9 @@ typedef struct {
 } Interval;
 
 typedef struct {
-    double size;
-    double classes; /* how many occur */
-    double bits;    /* to name the class of every example: size times entropy */
+    uint32_t size;
+    uint32_t classes; /* how many occur */
+    double bits;      /* to name the class of every example: size times entropy */
 } Mixture;
 
 static Mixture mixture_of(const Histogram *histogram, size_t first, size_t end)
@@ -29,14 +28,12 @@ static Mixture mixture_of(const Histogram *histogram, size_t first, size_t end)
     size_t width = histogram->class_count;
     Mixture mixture = {};
     for (size_t label = 0; label < width; label++) {
-        double count = below[end * width + label] - below[first * width + label];
-        if (count == 0)
-            continue;
+        uint32_t count = below[end * width + label] - below[first * width + label];
         mixture.size += count;
-        mixture.classes++;
-        mixture.bits -= count * log2(count);
+        mixture.classes += count > 0;
+        mixture.bits -= histogram->bits[count];
     }
-    mixture.bits += mixture.size * log2(mixture.size);
+    mixture.bits += histogram->bits[mixture.size];
     return mixture;
 }
 
@@ -82,12 +79,13 @@ static void cut_interval(const Histogram *histogram, Interval interval, GArray *
 GArray *discretise_cuts(const Training *training, size_t attribute)
 {
     size_t width = training->data->class_count;
-    g_autoptr(Levels) levels = levels_new(training, attribute);
+    const Levels *levels = &training->levels[attribute];
     g_autofree uint32_t *below = g_new0(uint32_t, (levels->count + 1) * width);
     for (size_t cell = 0; cell < levels->count * width; cell++)
         below[cell + width] = below[cell] + levels->sizes[cell];
     GArray *cuts = g_array_new(false, false, sizeof(double));
-    cut_interval(&(Histogram){width, levels->values, below}, (Interval){0, levels->count}, cuts);
+    cut_interval(&(Histogram){width, levels->values, below, training->bits},
+                 (Interval){0, levels->count}, cuts);
     return cuts;
 }
 

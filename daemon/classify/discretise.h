@@ -1,7 +1,7 @@
 /* Cuts a numeric attribute into intervals that tell the classes apart (Fayyad and Irani, 1993). */
 #pragma once
 
-#include "daemon/classify/dataset.h"
+#include "daemon/classify/training.h"
 
 /* The cut points, as doubles in rising order. None when no cut pays for its description. */
 GArray *discretise_cuts(const Training *training, size_t attribute);

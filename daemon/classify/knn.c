@@ -29,18 +29,10 @@ typedef struct {
 
 static Axis fit_range(const Training *training, size_t attribute)
 {
-    const Dataset *data = training->data;
-    const GArray *ascending = data->attributes[attribute].ascending;
-    const uint32_t *patterns = (const uint32_t *)ascending->data;
-    size_t first = 0, end = ascending->len;
-    while (first < end && training->weights[patterns[first]] == 0)
-        first++;
-    while (first < end && training->weights[patterns[end - 1]] == 0)
-        end--;
-    if (first == end)
+    const Levels *levels = &training->levels[attribute];
+    if (levels->count == 0)
         return (Axis){.attribute = attribute};
-    double low = dataset_pattern(data, patterns[first])[attribute];
-    double high = dataset_pattern(data, patterns[end - 1])[attribute];
+    double low = levels->values[0], high = levels->values[levels->count - 1];
     return (Axis){attribute, low, high > low ? 1 / (high - low) : 0};
 }
 

@@ -1,8 +1,8 @@
 /* What every base learner offers. */
 #pragma once
 
-#include "daemon/classify/dataset.h"
 #include "daemon/classify/options.h"
+#include "daemon/classify/training.h"
 
 typedef struct {
     /* `training` is not empty. The model keeps no pointer into it or into its data set. */

@@ -1,62 +1,72 @@
 #include "daemon/classify/levels.h"
 
-#include <math.h>
+constexpr uint32_t UNSET = UINT32_MAX;
 
-static void index_numbers(Levels *levels, const Training *training, size_t attribute)
+static void index_numbers(Levels *levels, const Attribute *attribute, const uint32_t *weights)
 {
-    const GArray *ascending = training->data->attributes[attribute].ascending;
-    levels->values = g_new(double, ascending->len + 1);
-    for (size_t i = 0; i < ascending->len; i++) {
-        uint32_t pattern = g_array_index(ascending, uint32_t, i);
-        if (training->weights[pattern] == 0)
+    double *values = levels->values = g_new(double, attribute->known_count + 1);
+    double last = NAN;
+    uint32_t count = 0;
+    for (size_t i = 0; i < attribute->known_count; i++) {
+        Ranked pattern = attribute->ascending[i];
+        if (weights[pattern.item] == 0)
             continue;
-        double value = dataset_pattern(training->data, pattern)[attribute];
-        if (levels->count == 0 || value != levels->values[levels->count - 1])
-            levels->values[levels->count++] = value;
-        levels->indices[pattern] = levels->count - 1;
+        values[count] = pattern.value;
+        count += pattern.value != last;
+        last = pattern.value;
+        levels->indices[pattern.item] = count - 1;
     }
+    levels->count = count;
 }
 
-static void index_names(Levels *levels, const Training *training, size_t attribute)
+static void index_names(Levels *levels, const Dataset *data, size_t attribute,
+                        const uint32_t *weights)
 {
-    for (size_t pattern = 0; pattern < training->data->pattern_count; pattern++) {
-        double value = dataset_pattern(training->data, pattern)[attribute];
-        if (training->weights[pattern] > 0 && !isnan(value))
+    for (size_t pattern = 0; pattern < data->pattern_count; pattern++) {
+        double value = dataset_pattern(data, pattern)[attribute];
+        if (weights[pattern] > 0 && !isnan(value))
             levels->indices[pattern] = (uint32_t)value;
     }
 }
 
-Levels *levels_new(const Training *training, size_t attribute)
+Levels levels_find(const Dataset *data, size_t attribute, const uint32_t *weights,
+                   const GArray *cases)
 {
-    const Dataset *data = training->data;
-    Levels *levels = g_new(Levels, 1);
-    *levels = (Levels){
+    Levels levels = {
         .count = data->attributes[attribute].value_count,
         .indices = g_new(uint32_t, data->pattern_count),
     };
     for (size_t pattern = 0; pattern < data->pattern_count; pattern++)
-        levels->indices[pattern] = LEVEL_MISSING;
-    if (levels->count == 0)
-        index_numbers(levels, training, attribute);
+        levels.indices[pattern] = UNSET;
+    if (levels.count == 0)
+        index_numbers(&levels, &data->attributes[attribute], weights);
     else
-        index_names(levels, training, attribute);
+        index_names(&levels, data, attribute, weights);
+    for (size_t pattern = 0; pattern < data->pattern_count; pattern++)
+        levels.indices[pattern] = MIN(levels.indices[pattern], levels.count);
 
-    levels->sizes = g_new0(uint32_t, levels->count * data->class_count);
-    for (size_t pattern = 0; pattern < data->pattern_count; pattern++) {
-        uint32_t level = levels->indices[pattern];
-        for (size_t label = 0; level != LEVEL_MISSING && label < data->class_count; label++)
-            levels->sizes[level * data->class_count + label] +=
-                training_counts(training, pattern)[label];
+    levels.sizes = g_new0(uint32_t, (levels.count + 1) * data->class_count);
+    for (size_t i = 0; i < cases->len; i++) {
+        Case item = g_array_index(cases, Case, i);
+        levels.sizes[levels.indices[item.pattern] * data->class_count + item.label] +=
+            (uint32_t)item.weight;
     }
     return levels;
 }
 
-void levels_free(Levels *levels)
+void levels_clear(Levels *levels)
 {
     g_free(levels->values);
     g_free(levels->sizes);
     g_free(levels->indices);
-    g_free(levels);
+}
+
+uint32_t levels_size(const Levels *levels, size_t level, size_t class_count)
+{
+    uint32_t size = 0;
+    for (size_t label = 0; label < class_count; label++)
+        size += levels->sizes[level * class_count + label];
+    return size;
 }
 
 size_t levels_below(const double *rising, size_t count, double value)

@@ -1,14 +1,8 @@
 #include "daemon/classify/metrics.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "daemon/classify/learner.h"
-
-typedef struct {
-    double probability;
-    bool positive;
-} Ranked;
 
 static double ratio(double part, double whole)
 {
@@ -69,19 +63,14 @@ static void measure_decisions(const Dataset *data, Metrics *metrics, size_t labe
               sqrt(positives * negatives * claimed * (data->example_count - claimed)));
 }
 
-static int compare_likeliest_first(const void *a, const void *b)
-{
-    const Ranked *left = a, *right = b;
-    return (left->probability < right->probability) - (left->probability > right->probability);
-}
-
+/* The likeliest first. An item is 1 for an example of the class, and otherwise 0. */
 static Ranked *rank_examples(const Dataset *data, const double *probabilities, size_t label)
 {
     Ranked *ranked = g_new(Ranked, data->example_count);
     for (size_t i = 0; i < data->example_count; i++)
-        ranked[i] = (Ranked){probabilities[i * data->class_count + label],
+        ranked[i] = (Ranked){-probabilities[i * data->class_count + label],
                              data->examples[i].label == label};
-    qsort(ranked, data->example_count, sizeof *ranked, compare_likeliest_first);
+    ranking_sort(ranked, data->example_count);
     return ranked;
 }
 
@@ -102,11 +91,11 @@ static void measure_ranking(const Ranked *ranked, size_t count, ClassMetrics *cl
     double right = 0, wrong = 0, roc_area = 0, prc_area = 0;
     class->roc_count = 1;
     for (size_t next = 0; next < count;) {
-        double threshold = ranked[next].probability, gained = 0, lost = 0;
+        double threshold = ranked[next].value, gained = 0, lost = 0;
         do {
-            gained += ranked[next].positive;
-            lost += !ranked[next].positive;
-        } while (++next < count && ranked[next].probability == threshold);
+            gained += ranked[next].item;
+            lost += !ranked[next].item;
+        } while (++next < count && ranked[next].value == threshold);
         roc_area += lost * (right + gained / 2);
         right += gained;
         wrong += lost;

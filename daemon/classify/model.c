@@ -15,9 +15,7 @@ Model *model_fit(const char *name, const Dataset *data, const ClassifyOptions *o
     const Recipe *recipe = recipe_find(name);
     if (!recipe)
         return nullptr;
-    g_autoptr(Training) training = training_new(data, stop);
-    for (size_t i = 0; i < data->example_count; i++)
-        training_add(training, &data->examples[i]);
+    g_autoptr(Training) training = training_new(data, nullptr, 0, stop);
     g_autoptr(Model) model = g_new(Model, 1);
     *model = (Model){
         .recipe = recipe,

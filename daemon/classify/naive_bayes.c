@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "daemon/classify/learner.h"
-#include "daemon/classify/levels.h"
 
 /* For an attribute with fewer than two distinct numbers. */
 constexpr double DEFAULT_PRECISION = 0.01;
@@ -71,7 +70,7 @@ static double mean_gap(const Levels *levels)
 static Estimator fit_estimator(const Training *training, size_t attribute)
 {
     size_t class_count = training->data->class_count;
-    g_autoptr(Levels) levels = levels_new(training, attribute);
+    const Levels *levels = &training->levels[attribute];
     Estimator estimator = {};
     if (!levels->values) {
         estimator.log_shares = g_new(double, levels->count *class_count);

@@ -44,10 +44,7 @@ void panel_predict(const Panel *panel, const double *values, double *opinions)
 Panel *panel_hold_out(const Dataset *data, const uint8_t *folds, size_t fold,
                       const ClassifyOptions *options, const atomic_bool *stop, double *opinions)
 {
-    g_autoptr(Training) training = training_new(data, stop);
-    for (size_t i = 0; i < data->example_count; i++)
-        if (folds[i] != fold)
-            training_add(training, &data->examples[i]);
+    g_autoptr(Training) training = training_new(data, folds, fold, stop);
     g_autoptr(Panel) panel = panel_train(training, nullptr, options);
 
     size_t width = PANEL_SIZE * data->class_count;

@@ -30,8 +30,12 @@ typedef struct {
     float low[LEAF_SIZE], high[LEAF_SIZE];
 } LeafSpans;
 
-typedef struct {
+/* The widest vector that every processor has. */
+typedef uint8_t Bytes __attribute__((vector_size(16), aligned(1)));
+
+typedef union {
     uint8_t codes[LEAF_SIZE];
+    Bytes vectors[LEAF_SIZE / sizeof(Bytes)];
 } LeafCodes;
 
 typedef struct {
@@ -268,13 +272,15 @@ static float node_gap(const Search *search, size_t node)
 static bool compare_codes(const Search *search, size_t leaf, float *restrict squared)
 {
     const LeafCodes *columns = search->tree->leaf_codes + leaf * search->tree->nominal;
-    uint8_t matches[LEAF_SIZE] = {}, most = 0;
+    LeafCodes sums = {};
     for (size_t i = 0; i < search->term_count; i++) {
         Term term = search->terms[i];
 #pragma GCC unroll 4
-        for (size_t lane = 0; lane < LEAF_SIZE; lane++)
-            matches[lane] += columns[term.axis].codes[lane] == term.code;
+        for (size_t part = 0; part < G_N_ELEMENTS(sums.vectors); part++) /* a match is -1 */
+            sums.vectors[part] -= (Bytes)(columns[term.axis].vectors[part] == term.code);
     }
+    const uint8_t *matches = sums.codes;
+    uint8_t most = 0;
     for (size_t lane = 0; lane < LEAF_SIZE; lane++)
         most = MAX(most, matches[lane]);
     float unmatched = search->missing + (int)search->term_count;

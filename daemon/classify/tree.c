@@ -133,7 +133,7 @@ static double grow(const Training *training, Splitter *splitter, Node *node, GAr
     weigh(data, node, cases);
     double as_leaf = leaf_errors(data, node), as_tree = 0;
     if (as_leaf > TREE_EPSILON && depth < DEPTH_LIMIT && !is_stopped(training->stop))
-        node->split = splitter_choose(splitter, cases, node->weight);
+        node->split = splitter_choose(splitter, cases, node->weight, node->classes);
     g_autofree Part *parts = node->split.branch_count ? divide(data, &node->split, cases) : nullptr;
     g_array_unref(cases);
     if (!parts)
@@ -237,27 +237,13 @@ static double prune(const Training *training, Node *node, const GArray *cases)
     return as_leaf;
 }
 
-static GArray *list_cases(const Training *training)
-{
-    GArray *cases = g_array_new(false, false, sizeof(Case));
-    for (uint32_t pattern = 0; pattern < training->data->pattern_count; pattern++) {
-        for (uint32_t label = 0; label < training->data->class_count; label++) {
-            Case item = {pattern, label, training_counts(training, pattern)[label]};
-            if (item.weight > 0)
-                g_array_append_val(cases, item);
-        }
-    }
-    return cases;
-}
-
 static void *tree_train(const Training *training, [[maybe_unused]] const ClassifyOptions *options)
 {
     Tree *tree = g_new(Tree, 1);
     *tree = (Tree){training->data->class_count, node_new(training->data->class_count)};
-    g_autoptr(GArray) cases = list_cases(training);
     g_autoptr(Splitter) splitter = splitter_new(training);
-    grow(training, splitter, tree->root, g_array_ref(cases), 0);
-    prune(training, tree->root, cases);
+    grow(training, splitter, tree->root, g_array_copy(training->cases), 0);
+    prune(training, tree->root, training->cases);
     return tree;
 }
 

@@ -1,10 +1,7 @@
 #include "daemon/classify/tree_split.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
-
-#include "daemon/classify/levels.h"
 
 /* Two branches of a test must each get this weight. */
 constexpr int LEAST_BRANCH = 2;
@@ -19,15 +16,18 @@ constexpr double MANY_VALUES = 0.3;
 /* By how much a gain may fall short of the average. */
 constexpr double GAIN_SLACK = 1e-3;
 
-/* With fewer than one level in this many present, sorting them beats scanning all. */
-constexpr int SPARSE_LEVELS = 32;
+constexpr int WORD_BITS = 64;
 
 struct Splitter {
     const Training *training;
-    size_t class_count;
-    GPtrArray *levels;  /* per attribute */
-    double *whole_bits; /* n log n for each whole weight */
     bool all_many_valued;
+
+    /* The classes that occur at the node, numbered anew: deep in the tree they are few. */
+    size_t class_count;
+    uint32_t *labels;
+
+    /* For sorting levels: a bit for each, and a bit for each word of those. Zero between uses. */
+    uint64_t *marks, *marked_words;
 
     /* The tally of one attribute at one node. The first two are all zero between uses. */
     double *cells;     /* at [level * class_count + class] */
@@ -56,23 +56,19 @@ Splitter *splitter_new(const Training *training)
     Splitter *splitter = g_new(Splitter, 1);
     *splitter = (Splitter){
         .training = training,
-        .class_count = data->class_count,
-        .levels = g_ptr_array_new_with_free_func((GDestroyNotify)levels_free),
-        .whole_bits = g_new0(double, training->size + 1),
+        .labels = g_new(uint32_t, data->class_count),
         .all_many_valued = true,
         .known = g_new(double, data->class_count),
         .below = g_new(double, data->class_count),
     };
-    for (size_t weight = 1; weight <= training->size; weight++)
-        splitter->whole_bits[weight] = weight * log2(weight);
     size_t most_levels = 1;
     for (size_t attribute = 0; attribute < data->attribute_count; attribute++) {
-        Levels *levels = levels_new(training, attribute);
-        g_ptr_array_add(splitter->levels, levels);
-        most_levels = MAX(most_levels, levels->count);
+        most_levels = MAX(most_levels, training->levels[attribute].count);
         splitter->all_many_valued &= is_many_valued(training, attribute);
     }
     splitter->cells = g_new0(double, most_levels * data->class_count);
+    splitter->marks = g_new0(uint64_t, most_levels / WORD_BITS + 1);
+    splitter->marked_words = g_new0(uint64_t, most_levels / WORD_BITS / WORD_BITS + 1);
     splitter->is_present = g_new0(bool, most_levels);
     splitter->present = g_new(uint32_t, most_levels + 1);
     return splitter;
@@ -80,8 +76,9 @@ Splitter *splitter_new(const Training *training)
 
 void splitter_free(Splitter *splitter)
 {
-    g_ptr_array_unref(splitter->levels);
-    g_free(splitter->whole_bits);
+    g_free(splitter->labels);
+    g_free(splitter->marks);
+    g_free(splitter->marked_words);
     g_free(splitter->cells);
     g_free(splitter->is_present);
     g_free(splitter->present);
@@ -94,7 +91,7 @@ static inline double bits(const Splitter *splitter, double weight)
 {
     int64_t whole = (int64_t)weight;
     if (whole == weight)
-        return splitter->whole_bits[whole];
+        return splitter->training->bits[whole];
     return weight < TREE_EPSILON ? 0 : weight * log2(weight);
 }
 
@@ -103,22 +100,30 @@ static double *cells_of(const Splitter *splitter, size_t position)
     return splitter->cells + splitter->present[position] * splitter->class_count;
 }
 
-static int compare_levels(const void *a, const void *b)
+static void set_bit(uint64_t *words, size_t bit)
 {
-    uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
-    return (left > right) - (left < right);
+    words[bit / WORD_BITS] |= (uint64_t)1 << bit % WORD_BITS;
 }
 
-static void order_present(Splitter *splitter, size_t level_count)
+/* Clears the lowest bit that is set in one of the words, and returns its number among all. */
+static size_t take_bit(uint64_t *words, size_t word)
 {
-    if (splitter->present_count * SPARSE_LEVELS < level_count) {
-        qsort(splitter->present, splitter->present_count, sizeof(uint32_t), compare_levels);
-        return;
+    size_t bit = word * WORD_BITS + __builtin_ctzll(words[word]);
+    words[word] &= words[word] - 1;
+    return bit;
+}
+
+static void order_present(Splitter *splitter)
+{
+    uint32_t *present = splitter->present, *end = present + splitter->present_count;
+    for (const uint32_t *level = present; level < end; level++) {
+        set_bit(splitter->marks, *level);
+        set_bit(splitter->marked_words, *level / WORD_BITS);
     }
-    for (size_t level = 0, found = 0; found < splitter->present_count; level++) {
-        splitter->present[found] = level;
-        found += splitter->is_present[level];
-    }
+    for (size_t group = 0; present < end; group++)
+        while (splitter->marked_words[group])
+            for (size_t word = take_bit(splitter->marked_words, group); splitter->marks[word];)
+                *present++ = take_bit(splitter->marks, word);
 }
 
 static void tally(Splitter *splitter, const Levels *levels, const GArray *cases)
@@ -127,15 +132,15 @@ static void tally(Splitter *splitter, const Levels *levels, const GArray *cases)
     const Case *first = (const Case *)cases->data, *end = first + cases->len;
     for (const Case *item = first; item < end; item++) {
         uint32_t level = levels->indices[item->pattern];
-        if (level == LEVEL_MISSING)
+        if (level == levels->count)
             continue;
-        splitter->cells[level * class_count + item->label] += item->weight;
-        if (!splitter->is_present[level])
-            splitter->present[found++] = level;
+        splitter->cells[level * class_count + splitter->labels[item->label]] += item->weight;
+        splitter->present[found] = level;
+        found += !splitter->is_present[level];
         splitter->is_present[level] = true;
     }
     splitter->present_count = found;
-    order_present(splitter, levels->count);
+    order_present(splitter);
     splitter->known_weight = 0;
     for (size_t label = 0; label < class_count; label++) {
         double weight = 0;
@@ -197,7 +202,7 @@ static double threshold_between(const Levels *levels, uint32_t lower, uint32_t u
 static Candidate test_numbers(const Splitter *splitter, const Levels *levels, double weight)
 {
     double known = splitter->known_weight, before = known_bits(splitter), below = 0;
-    double least = LEAST_SIDE_SHARE * known / splitter->class_count;
+    double least = LEAST_SIDE_SHARE * known / splitter->training->data->class_count;
     least = CLAMP(least, LEAST_BRANCH, LEAST_SIDE_CAP) - TREE_EPSILON;
     memset(splitter->below, 0, splitter->class_count * sizeof(double));
     Candidate best = {};
@@ -234,7 +239,7 @@ static Candidate test_numbers(const Splitter *splitter, const Levels *levels, do
 static Candidate test_attribute(Splitter *splitter, size_t attribute, const GArray *cases,
                                 double weight)
 {
-    const Levels *levels = g_ptr_array_index(splitter->levels, attribute);
+    const Levels *levels = &splitter->training->levels[attribute];
     tally(splitter, levels, cases);
     Candidate candidate = levels->values ? test_numbers(splitter, levels, weight)
                                          : test_names(splitter, levels, weight);
@@ -247,14 +252,25 @@ static Candidate test_attribute(Splitter *splitter, size_t attribute, const GArr
     return candidate;
 }
 
-Split splitter_choose(Splitter *splitter, const GArray *cases, double weight)
+static void number_classes(Splitter *splitter, const double *classes)
+{
+    splitter->class_count = 0;
+    for (size_t label = 0; label < splitter->training->data->class_count; label++) {
+        splitter->labels[label] = splitter->class_count;
+        splitter->class_count += classes[label] > 0;
+    }
+}
+
+Split splitter_choose(Splitter *splitter, const GArray *cases, double weight, const double *classes)
 {
     if (weight < 2 * LEAST_BRANCH - TREE_EPSILON)
         return (Split){};
-    g_autofree Candidate *candidates = g_new(Candidate, splitter->levels->len);
+    number_classes(splitter, classes);
+    size_t attribute_count = splitter->training->data->attribute_count;
+    g_autofree Candidate *candidates = g_new(Candidate, attribute_count);
     size_t count = 0, averaged = 0;
     double gains = 0;
-    for (size_t attribute = 0; attribute < splitter->levels->len; attribute++) {
+    for (size_t attribute = 0; attribute < attribute_count; attribute++) {
         Candidate candidate = test_attribute(splitter, attribute, cases, weight);
         if (candidate.split.branch_count == 0)
             continue;

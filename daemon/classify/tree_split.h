@@ -1,16 +1,10 @@
 /* How C4.5 (Quinlan, 1993 and 1996) chooses the test at a node of a decision tree. */
 #pragma once
 
-#include "daemon/classify/dataset.h"
+#include "daemon/classify/training.h"
 
 /* Weights and gains that differ by less are equal. */
 constexpr double TREE_EPSILON = 1e-6;
-
-/* The examples of one pattern and class. A missing value sends a part of them down each branch. */
-typedef struct {
-    uint32_t pattern, label;
-    double weight;
-} Case;
 
 typedef struct {
     size_t attribute;
@@ -26,5 +20,6 @@ void splitter_free(Splitter *splitter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Splitter, splitter_free)
 
 /* Of the tests with at least the average gain, the one with the best gain ratio. `weight` is that
- * of all the cases. */
-Split splitter_choose(Splitter *splitter, const GArray *cases, double weight);
+ * of all the cases, and `classes` has it by class. */
+Split splitter_choose(Splitter *splitter, const GArray *cases, double weight,
+                      const double *classes);

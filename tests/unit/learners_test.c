@@ -12,8 +12,10 @@
 #include "daemon/classify/learner.h"
 #include "daemon/classify/logistic.h"
 #include "daemon/classify/model.h"
+#include "daemon/classify/point_tree.h"
 #include "daemon/classify/recipe.h"
 #include "daemon/classify/vote.h"
+#include "daemon/math/random.h"
 
 constexpr int NUMERIC = 0;
 constexpr double CLOSE = 1e-6;
@@ -34,19 +36,11 @@ static Dataset *dataset_of(uint32_t first_kind, uint32_t second_kind, const Row 
     return dataset_builder_finish(builder);
 }
 
-static Training *training_of(const Dataset *data)
-{
-    Training *training = training_new(data, nullptr);
-    for (size_t i = 0; i < data->example_count; i++)
-        training_add(training, &data->examples[i]);
-    return training;
-}
-
 /* The probability of class 0. `setting` is the k of k-NN and the parents of the net. */
 static double predict(const Learner *learner, const Dataset *data, int64_t setting, double first,
                       double second)
 {
-    g_autoptr(Training) training = training_of(data);
+    g_autoptr(Training) training = training_new(data, nullptr, 0, nullptr);
     void *model =
         learner->train(training, &(ClassifyOptions){.neighbors = setting, .parents = setting});
     double probabilities[2];
@@ -89,6 +83,86 @@ static void a_missing_value_is_as_far_as_it_could_be(void **)
     assert_float_equal(predict(&KNN_LEARNER, data, 1, NAN, NAN), 1.25 / 1.5, CLOSE);
 }
 
+typedef struct {
+    float limit;
+    bool *visited;
+} Visits;
+
+static float note_visit(uint32_t point, void *context)
+{
+    Visits *visits = context;
+    visits->visited[point] = true;
+    return visits->limit;
+}
+
+static double plain_distance(const double *a, const double *b, size_t numeric, size_t width)
+{
+    double squared = 0;
+    for (size_t i = 0; i < width; i++) {
+        double known = fmax(a[i], b[i]), gap = a[i] - b[i];
+        if (i >= numeric || isnan(known))
+            gap = a[i] != b[i];
+        else if (isnan(gap))
+            gap = fmax(known, 1 - known);
+        squared += gap * gap;
+    }
+    return squared;
+}
+
+/* Each query asks for all that are as near as the point after it. Returns the share visited. */
+static double search_random_points(size_t numeric, size_t width, uint64_t value_count)
+{
+    constexpr size_t COUNT = 300;
+    Random random = {width};
+    g_autofree double *points = g_new(double, COUNT *width);
+    for (size_t i = 0; i < COUNT * width; i++) {
+        double value = i % width < numeric ? random_below(&random, 101) / 100.0
+                                           : random_below(&random, value_count);
+        points[i] = random_below(&random, 8) ? value : NAN;
+    }
+    PointTree *tree = point_tree_new(points, COUNT, numeric, width);
+    double visited_count = 0;
+    for (const double *query = points; query < points + 20 * width; query += width) {
+        double reach = plain_distance(query, query + width, numeric, width);
+        bool visited[COUNT] = {};
+        point_tree_search(tree, query, note_visit, &(Visits){reach + 1e-4, visited});
+        for (size_t i = 0; i < COUNT; i++) {
+            assert_true(visited[i] ||
+                        plain_distance(query, points + i * width, numeric, width) > reach);
+            visited_count += visited[i];
+        }
+    }
+    point_tree_free(tree);
+    return visited_count / (20 * COUNT);
+}
+
+static void the_point_tree_misses_no_near_point(void **)
+{
+    assert_true(search_random_points(5, 5, 0) < 0.8);
+    assert_true(search_random_points(3, 9, 4) < 0.8);
+    search_random_points(0, 6, 200); /* more values than it has codes */
+    search_random_points(1, 400, 1); /* more matches than a byte counts */
+}
+
+static void ranking_orders_any_numbers_and_keeps_equals_in_order(void **)
+{
+    constexpr size_t COUNT = 5000;
+    Random random = {1};
+    double values[COUNT];
+    Ranked ranked[COUNT];
+    for (uint32_t i = 0; i < COUNT; i++) {
+        double size = ldexp(random_below(&random, 40), 100 * (int)random_below(&random, 9) - 400);
+        values[i] = nextafter(size, size * random_below(&random, 3)) * (i % 2 ? 1 : -1);
+        ranked[i] = (Ranked){values[i], i};
+    }
+    ranking_sort(ranked, COUNT);
+    for (const Ranked *next = ranked + 1; next < ranked + COUNT; next++) {
+        assert_true(next->value == values[next->item]);
+        assert_true(next[-1].value < next->value ||
+                    (next[-1].value == next->value && next[-1].item < next->item));
+    }
+}
+
 static void numbers_are_cut_only_where_it_pays(void **)
 {
     g_autoptr(Dataset) data = dataset_of(NUMERIC, NUMERIC,
@@ -99,7 +173,7 @@ static void numbers_are_cut_only_where_it_pays(void **)
                                                  {{8, 1}, 0, 10},
                                                  {{8, 2}, 0, 10},
                                                  {.copies = 0}});
-    g_autoptr(Training) training = training_of(data);
+    g_autoptr(Training) training = training_new(data, nullptr, 0, nullptr);
     g_autoptr(GArray) telling = discretise_cuts(training, 0);
     g_autoptr(GArray) idle = discretise_cuts(training, 1);
     assert_int_equal(telling->len, 2);
@@ -263,6 +337,8 @@ int main()
         cmocka_unit_test(knn_scales_each_number_by_its_range),
         cmocka_unit_test(every_tie_at_the_kth_distance_votes),
         cmocka_unit_test(a_missing_value_is_as_far_as_it_could_be),
+        cmocka_unit_test(the_point_tree_misses_no_near_point),
+        cmocka_unit_test(ranking_orders_any_numbers_and_keeps_equals_in_order),
         cmocka_unit_test(numbers_are_cut_only_where_it_pays),
         cmocka_unit_test(the_net_smooths_by_a_half_and_fills_in_the_commonest),
         cmocka_unit_test(a_second_parent_learns_what_the_naive_net_cannot),
