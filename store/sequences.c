@@ -1,11 +1,9 @@
 #include "store/sequences.h"
 
-#include "store/packing.h"
 #include "store/path.h"
 
-GBytes *sequences_encode(const Sequences *sequences)
+GBytes *sequences_encode(Packer *packer, const Sequences *sequences)
 {
-    g_autoptr(Packer) packer = packer_new();
     g_autofree Span *pages = g_new(Span, sequences->page_count);
     for (uint32_t i = 0; i < sequences->page_count; i++)
         pages[i] = span_of(sequences->pages[i]);
@@ -59,6 +57,9 @@ Sequences *sequences_decode(GBytes *data, GError **error)
     unpack_steps(&unpacker, sequences);
     if (!unpacker_close(&unpacker, "page sequences", &sequences->text, error))
         return nullptr;
+    size_t numbers = 4 * (size_t)sequences->page_count + 2 * (size_t)sequences->count +
+                     sequences->offsets[sequences->count];
+    sequences->size = unpacker.size + numbers * sizeof(uint32_t);
     return g_steal_pointer(&sequences);
 }
 

@@ -1,8 +1,7 @@
 /* A day's group G: its distinct web access sequences, and how many sessions followed each. */
 #pragma once
 
-#include <glib.h>
-#include <stdint.h>
+#include "store/packing.h"
 
 typedef struct {
     uint32_t page_count;
@@ -14,10 +13,11 @@ typedef struct {
     uint32_t *offsets;  /* sequence i is steps[offsets[i]] up to steps[offsets[i + 1]] */
     uint32_t *steps;    /* indexes into `pages` */
 
-    char *text; /* what `pages` points into, when the set owns it */
+    char *text;  /* what `pages` points into, when the set owns it */
+    size_t size; /* about how many bytes a decoded set takes */
 } Sequences;
 
-GBytes *sequences_encode(const Sequences *sequences);
+GBytes *sequences_encode(Packer *packer, const Sequences *sequences);
 Sequences *sequences_decode(GBytes *data, GError **error);
 void sequences_free(Sequences *sequences);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sequences, sequences_free)

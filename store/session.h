@@ -22,8 +22,11 @@ typedef struct {
 
 static inline bool request_is_page_view(const Request *request, unsigned status)
 {
-    return request->kind == REQUEST_PAGE && (status / 100 == 2 || status == 304);
+    /* Without branches, which pages and assets would take at random. */
+    return ((request->kind == REQUEST_PAGE) & ((status - 200 < 100) | (status == 304))) != 0;
 }
+
+constexpr int FIRST_ERROR_STATUS = 400;
 
 typedef struct {
     uint64_t bytes;
@@ -41,6 +44,7 @@ constexpr int ROBOT_NAME_SIZE = 40;
 typedef struct {
     char name[ROBOT_NAME_SIZE]; /* printable ASCII */
     const char *kind;           /* search, ai, seo, monitor, feed or tool */
+    uint64_t id;                /* a hash of both */
 } Robot;
 
 typedef struct {
@@ -57,7 +61,18 @@ typedef struct {
     size_t page_views;
     const Request *requests;
     const char *const *referrers; /* raw bytes; "" for none */
+
+    /* Only a session reader fills these in. */
+    const uint32_t *views;          /* the index in `hits` of each page view */
+    size_t errors;                  /* hits from FIRST_ERROR_STATUS up */
+    const uint64_t *referrer_hosts; /* for each of `referrers`, a hash of its host */
 } Session;
+
+/* What the page view with this number asked for. */
+static inline const Request *session_viewed(const Session *session, size_t view)
+{
+    return &session->requests[session->hits[session->views[view]].request];
+}
 
 /* Sessions arrive in no particular order, but one visitor's follow each other, oldest first. */
 typedef void SessionVisitor(const Session *session, void *context);

@@ -2,14 +2,17 @@
 
 #include <stdlib.h>
 
-#include "store/packing.h"
+constexpr int FIRST_ROWS = 64;
 
 Tally *tally_new(size_t width)
 {
     Tally *tally = g_new(Tally, 1);
     dictionary_init(&tally->keys);
     tally->width = width;
-    tally->cells = g_array_new(false, true, sizeof(uint64_t));
+    tally->cells = g_new0(uint64_t, FIRST_ROWS *width);
+    tally->row_room = FIRST_ROWS;
+    id_map_init(&tally->ids);
+    tally->remembered = g_array_new(false, false, sizeof(uint32_t));
     return tally;
 }
 
@@ -18,22 +21,57 @@ void tally_free(Tally *tally)
     if (!tally)
         return;
     dictionary_destroy(&tally->keys);
-    g_array_unref(tally->cells);
+    g_free(tally->cells);
+    id_map_destroy(&tally->ids);
+    g_array_unref(tally->remembered);
     g_free(tally);
 }
 
 void tally_clear(Tally *tally)
 {
+    memset(tally->cells, 0, tally->keys.count * tally->width * sizeof *tally->cells);
     dictionary_clear(&tally->keys);
-    g_array_set_size(tally->cells, 0);
+    id_map_clear(&tally->ids);
+    g_array_set_size(tally->remembered, 0);
+}
+
+static uint32_t find_row(Tally *tally, Span key)
+{
+    uint32_t row = dictionary_intern(&tally->keys, key);
+    if (row == tally->row_room) {
+        size_t cells = tally->row_room * tally->width;
+        tally->cells = g_renew(uint64_t, tally->cells, 2 * cells);
+        memset(tally->cells + cells, 0, cells * sizeof *tally->cells);
+        tally->row_room *= 2;
+    }
+    return row;
 }
 
 uint64_t *tally_row(Tally *tally, Span key)
 {
-    size_t start = dictionary_intern(&tally->keys, key) * tally->width;
-    if (start == tally->cells->len)
-        g_array_set_size(tally->cells, (guint)(start + tally->width));
-    return &g_array_index(tally->cells, uint64_t, start);
+    uint32_t row = find_row(tally, key);
+    return tally_row_at(tally, row);
+}
+
+uint64_t *tally_remember(Tally *tally, uint64_t id, Span key)
+{
+    uint32_t row = find_row(tally, key);
+    if (id_map_intern(&tally->ids, id) == tally->remembered->len)
+        g_array_append_val(tally->remembered, row);
+    return tally_row_at(tally, row);
+}
+
+Span tally_join_key(GString *scratch, const Span *parts, size_t count)
+{
+    size_t size = count;
+    for (size_t i = 0; i < count; i++)
+        size += parts[i].length;
+    char *end = g_string_set_size(scratch, size)->str;
+    for (size_t i = 0; i < count; i++) {
+        end = mempcpy(end, parts[i].data, parts[i].length);
+        *end++ = ' ';
+    }
+    return (Span){scratch->str, size - 1};
 }
 
 void tally_add(Tally *tally, Span key, const uint64_t *counts)
@@ -69,10 +107,44 @@ uint32_t *tally_rank(const Tally *tally, size_t column)
     return order;
 }
 
-GBytes *tally_encode(const Tally *tally)
+/* Puts `row` in the place of the first of a heap, which is the one that ranks last. */
+static void replace_last(uint32_t *heap, size_t count, uint32_t row, Ranking *ranking)
+{
+    size_t place = 0;
+    for (size_t child = 1; child < count; place = child, child = 2 * child + 1) {
+        child += child + 1 < count && compare_rows(&heap[child + 1], &heap[child], ranking) > 0;
+        if (compare_rows(&heap[child], &row, ranking) < 0)
+            break;
+        heap[place] = heap[child];
+    }
+    heap[place] = row;
+}
+
+static int compare_rows_backwards(const void *a, const void *b, void *ranking)
+{
+    return compare_rows(b, a, ranking);
+}
+
+bool *tally_mark_largest(const Tally *tally, size_t column, size_t count)
+{
+    count = MIN(count, tally->keys.count);
+    Ranking ranking = {tally, column};
+    g_autofree uint32_t *heap = g_new(uint32_t, count + 1);
+    for (uint32_t row = 0; row < count; row++)
+        heap[row] = row;
+    qsort_r(heap, count, sizeof *heap, compare_rows_backwards, &ranking);
+    for (uint32_t row = (uint32_t)count; count > 0 && row < tally->keys.count; row++)
+        if (compare_rows(&row, &heap[0], &ranking) < 0)
+            replace_last(heap, count, row, &ranking);
+    bool *marks = g_new0(bool, tally->keys.count + 1);
+    for (size_t i = 0; i < count; i++)
+        marks[heap[i]] = true;
+    return marks;
+}
+
+GBytes *tally_encode(Packer *packer, const Tally *tally)
 {
     size_t rows = tally->keys.count;
-    g_autoptr(Packer) packer = packer_new();
     packer_add_number(packer, tally->width);
     packer_add_number(packer, rows);
     packer_add_texts(packer, tally->keys.entries, rows);

@@ -1,5 +1,7 @@
 #include "daemon/history/crowd.h"
 
+#include "daemon/history/trim.h"
+
 constexpr int FEW_NETWORKS = 10;
 constexpr double CROWDED_SHARE = 0.95;
 constexpr int KEPT_NETWORKS = 32;
@@ -30,27 +32,35 @@ static Network widen(Network network)
     return network & ~(Network)(is_ipv4(network) ? 0xff : 0xffff);
 }
 
-void crowd_add(Tally *tally, Network network, uint64_t visitors, uint64_t page_views)
+static uint64_t *row_of(Tally *tally, Network wide)
 {
-    /* This runs for each session, where printf would show in the time of an import. */
+    uint64_t *row = tally_recall(tally, wide);
+    if (row)
+        return row;
+    /* printf would show in the time of an import. */
     char key[KEY_DIGITS];
-    Network rest = widen(network);
+    Network rest = wide;
     for (size_t i = KEY_DIGITS; i-- > 0; rest >>= 4)
         key[i] = "0123456789abcdef"[rest & 15];
-    tally_add(tally, network ? (Span){key, KEY_DIGITS} : span_of(SCATTERED),
-              (uint64_t[]){visitors, page_views});
+    return tally_remember(tally, wide, wide ? (Span){key, KEY_DIGITS} : span_of(SCATTERED));
+}
+
+void crowd_add(Tally *tally, Network network, uint64_t visitors, uint64_t page_views)
+{
+    uint64_t *row = row_of(tally, widen(network));
+    row[CROWD_VISITORS] += visitors;
+    row[CROWD_PAGE_VIEWS] += page_views;
+}
+
+static bool scatter(GString *key)
+{
+    g_string_assign(key, SCATTERED);
+    return true;
 }
 
 void crowd_trim(Tally *tally)
 {
-    g_autofree uint32_t *order = tally_rank(tally, CROWD_VISITORS);
-    g_autoptr(Tally) kept = tally_new(CROWD_WIDTH);
-    for (size_t i = 0; i < tally->keys.count; i++)
-        tally_add(kept, i < KEPT_NETWORKS ? tally->keys.entries[order[i]] : span_of(SCATTERED),
-                  tally_row_at(tally, order[i]));
-    tally_clear(tally);
-    for (size_t i = 0; i < kept->keys.count; i++)
-        tally_add(tally, kept->keys.entries[i], tally_row_at(kept, i));
+    trim_tally(tally, CROWD_VISITORS, KEPT_NETWORKS, scatter);
 }
 
 static uint64_t sum_column(const Tally *tally, size_t column)

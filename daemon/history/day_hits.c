@@ -11,6 +11,12 @@ constexpr unsigned KEPT_NAMES = 1 << 17;
 /* The next day usually needs a block or two of this one. */
 constexpr int KEPT_BLOCKS = 4;
 
+/* Up to this many hits are worth a second array to be grouped in. */
+constexpr unsigned SPARE_HITS = 1 << 19;
+
+/* Sorting by insertion pays while a visitor's hits are this near their places, on average. */
+constexpr int NEAR_PLACES = 8;
+
 constexpr uint32_t UNSEEN = UINT32_MAX;
 
 /* A decoded block, and the reader's numbers for its dictionary entries, found at first use. */
@@ -21,6 +27,10 @@ typedef struct {
     uint32_t *requests;
     uint32_t *referrers;
 } OpenBlock;
+
+typedef struct {
+    uint32_t number, count;
+} Partition;
 
 static uint32_t *new_unseen(size_t count)
 {
@@ -74,6 +84,7 @@ void day_hits_destroy(DayHits *day)
     g_array_unref(day->visitors);
     g_ptr_array_unref(day->open_blocks);
     g_free(day->hits);
+    g_free(day->spare);
     census_free(day->crowd);
     g_free(day->owners);
 }
@@ -138,11 +149,12 @@ bool day_hits_begin(DayHits *day, const GArray *blocks, TimeRange range, uint32_
 
 static void reserve(DayHits *day, size_t more)
 {
-    if (day->count + more <= day->capacity)
+    if (day->count + more < day->capacity)
         return;
-    day->capacity = day->count + more + day->count / 8;
+    day->capacity = (day->count + more) * 9 / 8 + 1;
     day->hits = g_renew(SessionHit, day->hits, day->capacity);
     day->owners = g_renew(uint32_t, day->owners, day->capacity);
+    day->spare = g_renew(SessionHit, day->spare, day->capacity <= SPARE_HITS ? day->capacity : 0);
 }
 
 static uint32_t add_visitor(DayHits *day, OpenBlock *open, const Visitor *visitor)
@@ -158,52 +170,95 @@ static uint32_t add_visitor(DayHits *day, OpenBlock *open, const Visitor *visito
     return number;
 }
 
-static void add_hit(DayHits *day, OpenBlock *open, uint32_t row, SessionHit hit, uint32_t visitor)
+static uint32_t request_at(DayHits *day, const OpenBlock *open, uint32_t row)
 {
-    const Block *block = open->block;
-    uint32_t *request = &open->requests[block->request[row]];
-    if (*request == UNSEEN)
-        *request = names_add_request(&day->names, block->requests[block->request[row]]);
-    uint32_t *referrer = &open->referrers[block->referrer[row]];
-    if (*referrer == UNSEEN)
-        *referrer = names_add_referrer(&day->names, block->referrers[block->referrer[row]]);
-    hit.request = *request;
-    hit.referrer = *referrer;
-    hit.bytes = block->bytes[row];
-    hit.status = block->status[row];
-    hit.page_view =
-        request_is_page_view(&g_array_index(day->names.described, Request, *request), hit.status);
-    day->hits[day->count] = hit;
-    day->owners[day->count++] = visitor;
-    g_array_index(day->visitors, DayVisitor, visitor).end++;
+    uint32_t entry = open->block->request[row];
+    if (G_UNLIKELY(open->requests[entry] == UNSEEN))
+        open->requests[entry] = names_add_request(&day->names, open->block->requests[entry]);
+    return open->requests[entry];
 }
 
-static void add_block(DayHits *day, OpenBlock *open, TimeRange range, uint32_t partition,
-                      uint32_t partitions)
+static uint32_t referrer_at(DayHits *day, const OpenBlock *open, uint32_t row)
+{
+    uint32_t entry = open->block->referrer[row];
+    if (G_UNLIKELY(open->referrers[entry] == UNSEEN))
+        open->referrers[entry] = names_add_referrer(&day->names, open->block->referrers[entry]);
+    return open->referrers[entry];
+}
+
+/* Lists the rows that lie in `range`, and adds them to what the stream holds of the day. */
+static uint32_t find_rows(const Block *block, TimeRange range, DayStream *stream, uint32_t *rows)
+{
+    uint32_t count = 0, first = stream->first_second, last = stream->last_second;
+    for (uint32_t row = 0; row < block->hit_count; row++) {
+        uint64_t second = (uint64_t)(block->time[row] - range.first);
+        if (second > (uint64_t)(range.last - range.first))
+            continue;
+        rows[count++] = row;
+        first = MIN(first, (uint32_t)second);
+        last = MAX(last, (uint32_t)second);
+    }
+    stream->first_second = first;
+    stream->last_second = last;
+    stream->end_position += count;
+    return count;
+}
+
+/* The day's number for each of the block's visitors that has one of `rows` and falls in the
+ * partition; UNSEEN for the others. They are listed first, as a branch would be taken at random. */
+static uint32_t *add_visitors(DayHits *day, OpenBlock *open, const uint32_t *rows, uint32_t count,
+                              Partition partition)
 {
     const Block *block = open->block;
-    reserve(day, block->hit_count);
-    g_autofree uint32_t *visitors = new_unseen(block->visitor_count);
-    uint32_t stream_number = day->streams->len - 1;
-    DayStream stream = g_array_index(day->streams, DayStream, stream_number);
-    for (uint32_t row = 0; row < block->hit_count; row++) {
-        if (block->time[row] < range.first || block->time[row] > range.last)
-            continue;
-        SessionHit hit = {.second = (uint32_t)(block->time[row] - range.first),
-                          .position = stream.end_position++,
-                          .stream = stream_number};
-        stream.first_second = MIN(stream.first_second, hit.second);
-        stream.last_second = MAX(stream.last_second, hit.second);
-        uint32_t *visitor = &visitors[block->visitor[row]];
-        if (*visitor == UNSEEN) {
-            const Visitor *stored = &block->visitors[block->visitor[row]];
-            if (((stored->hash >> 32) * partitions) >> 32 != partition)
-                continue;
-            *visitor = add_visitor(day, open, stored);
-        }
-        add_hit(day, open, row, hit, *visitor);
+    g_autofree uint32_t *hits = g_new0(uint32_t, block->visitor_count);
+    g_autofree uint32_t *listed = g_new(uint32_t, block->visitor_count + 1);
+    uint32_t listed_count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t visitor = block->visitor[rows[i]];
+        listed[listed_count] = visitor;
+        listed_count += hits[visitor]++ == 0;
     }
-    g_array_index(day->streams, DayStream, stream_number) = stream;
+    uint32_t *numbers = new_unseen(block->visitor_count);
+    for (uint32_t i = 0; i < listed_count; i++) {
+        const Visitor *visitor = &block->visitors[listed[i]];
+        if (((visitor->hash >> 32) * partition.count) >> 32 != partition.number)
+            continue;
+        uint32_t number = numbers[listed[i]] = add_visitor(day, open, visitor);
+        g_array_index(day->visitors, DayVisitor, number).end += hits[listed[i]];
+    }
+    return numbers;
+}
+
+static void add_block(DayHits *day, OpenBlock *open, TimeRange range, Partition partition)
+{
+    const Block *block = open->block;
+    uint32_t stream_number = day->streams->len - 1;
+    DayStream *stream = &g_array_index(day->streams, DayStream, stream_number);
+    uint32_t first_position = stream->end_position;
+    g_autofree uint32_t *rows = g_new(uint32_t, block->hit_count);
+    uint32_t count = find_rows(block, range, stream, rows);
+    g_autofree uint32_t *visitors = add_visitors(day, open, rows, count, partition);
+
+    reserve(day, count);
+    SessionHit *hit = day->hits + day->count;
+    uint32_t *owner = day->owners + day->count;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t row = rows[i], visitor = visitors[block->visitor[row]];
+        if (visitor == UNSEEN)
+            continue;
+        uint32_t request = request_at(day, open, row), referrer = referrer_at(day, open, row);
+        const Request *described = &g_array_index(day->names.described, Request, request);
+        *owner++ = visitor;
+        *hit++ = (SessionHit){.bytes = block->bytes[row],
+                              .second = (uint32_t)(block->time[row] - range.first),
+                              .position = first_position + i,
+                              .request = request,
+                              .referrer = referrer,
+                              .stream = stream_number,
+                              .status = block->status[row],
+                              .page_view = request_is_page_view(described, block->status[row])};
+    }
+    day->count = (size_t)(hit - day->hits);
 }
 
 static void begin_stream(DayHits *day, const StoredBlock *stored)
@@ -222,14 +277,33 @@ static int compare_times(const void *a, const void *b)
     return (left->position > right->position) - (left->position < right->position);
 }
 
+/* They come by position. A server logs a hit when it ends, so many are a little late. */
 static void sort_by_time(SessionHit *hits, size_t count)
 {
+    size_t moves = 0;
     for (size_t i = 1; i < count; i++) {
-        if (hits[i].second < hits[i - 1].second) {
+        if (hits[i].second >= hits[i - 1].second)
+            continue;
+        SessionHit late = hits[i];
+        size_t place = i;
+        for (; place > 0 && hits[place - 1].second > late.second; place--)
+            hits[place] = hits[place - 1];
+        hits[place] = late;
+        moves += i - place;
+        if (moves > NEAR_PLACES * count) {
             qsort(hits, count, sizeof *hits, compare_times);
             return;
         }
     }
+}
+
+static void copy_to_places(DayHits *day, const uint32_t *places)
+{
+    SessionHit *from = day->hits, *to = day->spare;
+    for (size_t i = 0, count = day->count; i < count; i++)
+        to[places[i]] = from[i];
+    day->hits = to;
+    day->spare = from;
 }
 
 /* In place, cycle by cycle: one visitor with millions of hits cannot be partitioned. */
@@ -261,7 +335,10 @@ static void group_by_visitor(DayHits *day)
     }
     for (size_t i = 0; i < day->count; i++)
         day->owners[i] = visitors[day->owners[i]].end++;
-    move_to_places(day->hits, day->owners, day->count);
+    if (day->spare)
+        copy_to_places(day, day->owners);
+    else
+        move_to_places(day->hits, day->owners, day->count);
     for (guint i = 0; i < day->visitors->len; i++) {
         size_t count;
         SessionHit *hits = day_hits_of(day, i, &count);
@@ -290,7 +367,7 @@ bool day_hits_load(DayHits *day, const GArray *blocks, TimeRange range, uint32_t
             return false;
         if (i == 0 || stored->stream != stored[-1].stream)
             begin_stream(day, stored);
-        add_block(day, open, range, partition, partitions);
+        add_block(day, open, range, (Partition){partition, partitions});
     }
     group_by_visitor(day);
     return true;

@@ -27,7 +27,8 @@ typedef struct {
 
     size_t count;
     size_t capacity;
-    uint32_t *owners; /* the visitor of each hit, until they are grouped */
+    uint32_t *owners;  /* the visitor of each hit, until they are grouped */
+    SessionHit *spare; /* as large as `hits`, or nullptr */
     Census *crowd;
     GPtrArray *open_blocks;
 } DayHits;

@@ -10,8 +10,6 @@ enum {
     ERRORS_WIDTH,
 };
 
-constexpr int FIRST_ERROR_STATUS = 400;
-
 /* `key` is scratch space. */
 void errors_add(Tally *tally, const Session *session, GString *key);
 void errors_trim(Tally *tally);

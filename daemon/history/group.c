@@ -14,6 +14,7 @@ struct GroupBuilder {
     Dictionary sequences; /* each is the bytes of its page numbers */
     GArray *sessions;     /* per sequence */
     GArray *steps;        /* of the session at hand */
+    Packer *packer;
 };
 
 GroupBuilder *group_builder_new()
@@ -25,6 +26,7 @@ GroupBuilder *group_builder_new()
     dictionary_init(&builder->sequences);
     builder->sessions = g_array_new(false, true, sizeof(uint32_t));
     builder->steps = g_array_new(false, false, sizeof(uint32_t));
+    builder->packer = packer_new();
     return builder;
 }
 
@@ -36,6 +38,7 @@ void group_builder_free(GroupBuilder *builder)
     dictionary_destroy(&builder->sequences);
     g_array_unref(builder->sessions);
     g_array_unref(builder->steps);
+    packer_free(builder->packer);
     g_free(builder);
 }
 
@@ -54,10 +57,8 @@ static void add_sequence(GroupBuilder *builder, const Session *session)
         g_array_set_size(builder->steps, (guint)session->page_views);
     uint32_t *steps = (uint32_t *)builder->steps->data;
     size_t length = 0;
-    for (size_t i = 0; i < session->hit_count; i++) {
-        if (!session->hits[i].page_view)
-            continue;
-        uint32_t page = page_number(builder, &session->requests[session->hits[i].request]);
+    for (size_t i = 0; i < session->page_views; i++) {
+        uint32_t page = page_number(builder, session_viewed(session, i));
         if (length == 0 || steps[length - 1] != page)
             steps[length++] = page;
     }
@@ -73,7 +74,7 @@ void group_builder_add(GroupBuilder *builder, const Session *session)
     DayTotals *totals = &builder->totals;
     totals->hits += (int64_t)session->hit_count;
     totals->page_views += (int64_t)session->page_views;
-    for (size_t i = 0; i < session->hit_count; i++) {
+    for (size_t i = 0; session->errors > 0 && i < session->hit_count; i++) {
         totals->errors_4xx += session->hits[i].status / 100 == 4;
         totals->errors_5xx += session->hits[i].status / 100 == 5;
     }
@@ -94,7 +95,8 @@ static GBytes *encode(const GroupBuilder *builder)
     g_autofree uint32_t *steps = g_new(uint32_t, offsets[sequences->count]);
     for (uint32_t i = 0; i < sequences->count; i++)
         memcpy(steps + offsets[i], sequences->entries[i].data, sequences->entries[i].length);
-    return sequences_encode(&(Sequences){.page_count = builder->pages->len,
+    return sequences_encode(builder->packer,
+                            &(Sequences){.page_count = builder->pages->len,
                                          .pages = (const char **)builder->pages->pdata,
                                          .count = sequences->count,
                                          .sessions = (uint32_t *)builder->sessions->data,

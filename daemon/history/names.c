@@ -1,6 +1,7 @@
 #include "daemon/history/names.h"
 
 #include "daemon/history/pages.h"
+#include "daemon/history/referrers.h"
 #include "daemon/history/robots.h"
 #include "store/block.h"
 #include "store/path.h"
@@ -20,6 +21,7 @@ void names_init(Names *names, const HistoryOptions *options, const Census *crowd
                      .crowd = crowd,
                      .described = g_array_new(false, false, sizeof(Request)),
                      .referrer_texts = g_ptr_array_new(),
+                     .referrer_hosts = g_array_new(false, false, sizeof(uint64_t)),
                      .claims = g_array_new(false, false, sizeof(Claim)),
                      .text = g_string_chunk_new(TEXT_CHUNK),
                      .scratch = g_string_new(nullptr)};
@@ -35,6 +37,7 @@ void names_destroy(Names *names)
     dictionary_destroy(&names->agents);
     g_array_unref(names->described);
     g_ptr_array_unref(names->referrer_texts);
+    g_array_unref(names->referrer_hosts);
     g_array_unref(names->claims);
     g_string_chunk_free(names->text);
     g_string_free(names->scratch, true);
@@ -116,8 +119,13 @@ uint32_t names_add_request(Names *names, Span request)
 uint32_t names_add_referrer(Names *names, Span referrer)
 {
     uint32_t number = dictionary_intern(&names->referrers, referrer);
-    if (number == names->referrer_texts->len)
-        g_ptr_array_add(names->referrer_texts, (char *)names->referrers.entries[number].data);
+    if (number == names->referrer_texts->len) {
+        const char *text = names->referrers.entries[number].data;
+        g_ptr_array_add(names->referrer_texts, (char *)text);
+        HostName host;
+        referrer_host(text, &host);
+        g_array_append_vals(names->referrer_hosts, &(uint64_t){page_hash(host.text)}, 1);
+    }
     return number;
 }
 

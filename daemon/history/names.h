@@ -20,6 +20,7 @@ typedef struct {
     GArray *described;   /* a Request for each */
     Dictionary referrers;
     GPtrArray *referrer_texts;
+    GArray *referrer_hosts; /* see Session */
     Dictionary agents;
     GArray *claims; /* a Claim for each */
 

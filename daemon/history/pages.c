@@ -39,6 +39,13 @@ static bool take_character(Span *text, GString *page)
 static void append_canonical(GString *page, Span text)
 {
     static const char hex[] = "0123456789ABCDEF";
+    size_t plain = 0;
+    while (plain < text.length && text.data[plain] > ' ' && text.data[plain] <= '~' &&
+           text.data[plain] != '%')
+        plain++;
+    g_string_append_len(page, text.data, (gssize)plain);
+    if (plain > 0)
+        text = (Span){text.data + plain, text.length - plain};
     while (text.length > 0) {
         Span rest = text;
         bool escaped;
@@ -182,7 +189,13 @@ static RuleSubject rule_subject(const char *page)
 
 static bool rule_fits(const char *glob, const RuleSubject *page)
 {
-    Span text = strchr(glob, '?') ? page->whole : page->bare;
+    Span text =
+        page->whole.length > page->bare.length && strchr(glob, '?') ? page->whole : page->bare;
+    /* Most rules fail at their last letter, which spares the search for what follows a star. */
+    size_t length = strlen(glob);
+    if (length > 0 && text.length > 0 && glob[length - 1] != '*' &&
+        glob[length - 1] != text.data[text.length - 1])
+        return false;
     size_t skipped = *glob == '/' ? page->host_length : 0;
     return glob_fits(glob, (Span){text.data + skipped, text.length - skipped});
 }
@@ -208,6 +221,8 @@ static bool is_ignored(char *const *globs, const RuleSubject *page)
 static bool is_asset(char *const *extensions, const RuleSubject *page)
 {
     Span name = page->bare;
+    if (!memchr(name.data + page->host_length, '.', name.length - page->host_length))
+        return false;
     for (; *extensions; extensions++) {
         size_t length = strlen(*extensions);
         if (name.length > page->host_length + length &&

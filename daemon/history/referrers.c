@@ -2,6 +2,7 @@
 
 #include "daemon/history/pages.h"
 #include "daemon/history/trim.h"
+#include "store/path.h"
 
 constexpr int KEPT_ROWS = 2000;
 
@@ -37,12 +38,7 @@ void referrer_host(const char *referrer, HostName *host)
 
 const SessionHit *referrers_entry(const Session *session)
 {
-    if (session->bot || session->page_views == 0)
-        return nullptr;
-    const SessionHit *hit = session->hits;
-    while (!hit->page_view)
-        hit++;
-    return hit;
+    return session->bot || session->page_views == 0 ? nullptr : &session->hits[session->views[0]];
 }
 
 /* Every site has a front page, so that one tells none apart. */
@@ -52,9 +48,9 @@ static bool comes_from(const char *referrer, const Request *viewed)
     return strcmp(path, "/") != 0 && strcmp(page_path(after_scheme(referrer)), path) == 0;
 }
 
-/* The referrer of the first hit that a page of this session led to, or nullptr. The one that the
+/* The first hit that a page of this session led to, or nullptr. The referrer that the
  * session came with proves nothing: some robots send a search engine's with every request. */
-static const char *find_sighting(const Session *session, const SessionHit *entry)
+static const SessionHit *find_sighting(const Session *session, const SessionHit *entry)
 {
     const Request *viewed = &session->requests[entry->request];
     for (const SessionHit *hit = entry + 1; hit < session->hits + session->hit_count; hit++) {
@@ -62,10 +58,25 @@ static const char *find_sighting(const Session *session, const SessionHit *entry
         const Request *request = &session->requests[hit->request];
         if (*referrer && hit->referrer != entry->referrer &&
             (request->kind == REQUEST_ASSET || comes_from(referrer, viewed)))
-            return referrer;
+            return hit;
         viewed = hit->page_view ? request : viewed;
     }
     return nullptr;
+}
+
+/* The row of the host that referred `hit`, with `page` unless that is nullptr. */
+static uint64_t *row_of(Tally *tally, const Session *session, const SessionHit *hit,
+                        const Request *page, GString *key)
+{
+    uint64_t host_id = session->referrer_hosts[hit->referrer];
+    uint64_t id = page ? path_id_extend(host_id, page->page_id) : host_id;
+    uint64_t *row = tally_recall(tally, id);
+    if (row)
+        return row;
+    HostName host;
+    referrer_host(session->referrers[hit->referrer], &host);
+    Span parts[] = {{host.text, host.length}, span_of(page ? page->page : "")};
+    return tally_remember(tally, id, tally_join_key(key, parts, page ? 2 : 1));
 }
 
 void referrers_add(Tally *tally, const Session *session, GString *key)
@@ -73,21 +84,10 @@ void referrers_add(Tally *tally, const Session *session, GString *key)
     const SessionHit *entry = referrers_entry(session);
     if (!entry)
         return;
-    HostName host;
-    referrer_host(session->referrers[entry->referrer], &host);
-    const char *page = session->requests[entry->request].page;
-    size_t page_length = strlen(page);
-    char *space =
-        mempcpy(g_string_set_size(key, host.length + 1 + page_length)->str, host.text, host.length);
-    *space = ' ';
-    memcpy(space + 1, page, page_length + 1);
-    ++*tally_row(tally, (Span){key->str, key->len});
-
-    const char *sighting = find_sighting(session, entry);
-    if (sighting) {
-        referrer_host(sighting, &host);
-        ++*tally_row(tally, (Span){host.text, host.length});
-    }
+    ++*row_of(tally, session, entry, &session->requests[entry->request], key);
+    const SessionHit *sighting = find_sighting(session, entry);
+    if (sighting)
+        ++*row_of(tally, session, sighting, nullptr, key);
 }
 
 Span referrers_split(Span key, const char **page)
@@ -97,16 +97,19 @@ Span referrers_split(Span key, const char **page)
     return (Span){key.data, space ? (size_t)(space - key.data) : key.length};
 }
 
-static void forget_page(GString *key)
+static bool forget_page(GString *key)
 {
     const char *space = strchr(key->str, ' ');
     if (space)
         g_string_append(g_string_truncate(key, (size_t)(space - key->str)), " /(other)");
+    return true;
 }
 
-static void forget_host(GString *key)
+static bool forget_host(GString *key)
 {
-    g_string_assign(key, strchr(key->str, ' ') ? "(other) /(other)" : "");
+    bool has_page = strchr(key->str, ' ') != nullptr;
+    g_string_assign(key, "(other) /(other)");
+    return has_page;
 }
 
 void referrers_trim(Tally *tally)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "daemon/history/robot_patterns.h"
+#include "store/path.h"
 
 #define NAME_CHARACTERS G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "-_."
 constexpr int PAIR_CLASSES = 64;
@@ -135,5 +136,6 @@ bool robots_identify(const char *text, Robot *robot)
         g_strlcpy(robot->name, pattern->name ? pattern->name : "(no agent)", ROBOT_NAME_SIZE);
     else
         name_after_word(&agent, (size_t)(name - lowered), robot);
+    robot->id = path_id_extend(page_hash(robot->kind), page_hash(robot->name));
     return true;
 }

@@ -66,18 +66,11 @@ void sections_add_views(const HistoryOptions *options, const char *page, uint64_
 
 void sections_add_repeats(Tally *repeats, const Session *session)
 {
-    const Request *previous = nullptr;
-    uint64_t *count = nullptr;
-    for (size_t i = 0; i < session->hit_count && !session->bot; i++) {
-        if (!session->hits[i].page_view)
+    for (size_t i = 1; i < session->page_views && !session->bot; i++) {
+        const Request *request = session_viewed(session, i);
+        if (request->page_id != session_viewed(session, i - 1)->page_id)
             continue;
-        const Request *request = &session->requests[session->hits[i].request];
-        if (previous && previous->page_id == request->page_id) {
-            count = count ? count : tally_row(repeats, span_of(request->page));
-            ++*count;
-        } else {
-            count = nullptr;
-        }
-        previous = request;
+        uint64_t *row = tally_recall(repeats, request->page_id);
+        ++*(row ? row : tally_remember(repeats, request->page_id, span_of(request->page)));
     }
 }

@@ -8,6 +8,7 @@ constexpr int HUMAN_PAGE_VIEWS = 10000;
 struct SessionReader {
     const HistoryOptions *options;
     DayHits day;
+    GArray *views; /* room for the Session.views of any one visitor */
 };
 
 SessionReader *session_reader_new(const HistoryOptions *options)
@@ -15,6 +16,7 @@ SessionReader *session_reader_new(const HistoryOptions *options)
     SessionReader *reader = g_new(SessionReader, 1);
     reader->options = options;
     day_hits_init(&reader->day, options);
+    reader->views = g_array_new(false, false, sizeof(uint32_t));
     return reader;
 }
 
@@ -23,6 +25,7 @@ void session_reader_free(SessionReader *reader)
     if (!reader)
         return;
     day_hits_destroy(&reader->day);
+    g_array_unref(reader->views);
     g_free(reader);
 }
 
@@ -42,18 +45,23 @@ static bool is_listed_network(const GArray *ranges, Network network)
 }
 
 /* Fills in the session that begins at `hits`, which has `count` of the visitor's hits left. */
-static void cut_session(Session *session, const SessionHit *hits, size_t count, int64_t gap)
+static void cut_session(Session *session, const SessionHit *hits, size_t count, int64_t gap,
+                        uint32_t *views)
 {
     bool robots_txt = false;
-    size_t length = 0, page_views = 0;
+    size_t length = 0, page_views = 0, errors = 0;
     do {
         robots_txt |= session->requests[hits[length].request].robots_txt;
+        views[page_views] = (uint32_t)length;
         page_views += hits[length].page_view;
+        errors += hits[length].status >= FIRST_ERROR_STATUS;
         length++;
     } while (length < count && gap > 0 && hits[length].second - hits[length - 1].second <= gap);
     session->hits = hits;
     session->hit_count = length;
     session->page_views = page_views;
+    session->views = views;
+    session->errors = errors;
     session->bot = session->declared || robots_txt || page_views > HUMAN_PAGE_VIEWS;
 }
 
@@ -64,6 +72,7 @@ static void visit_loaded(SessionReader *reader, const Overlap *overlap, Session 
     const DayHits *day = &reader->day;
     session.requests = (const Request *)day->names.described->data;
     session.referrers = (const char *const *)day->names.referrer_texts->pdata;
+    session.referrer_hosts = (const uint64_t *)day->names.referrer_hosts->data;
     for (uint32_t i = 0; i < day->visitors->len; i++) {
         const DayVisitor *visitor = &g_array_index(day->visitors, DayVisitor, i);
         session.visitor = day->hashes.ids[i];
@@ -77,8 +86,11 @@ static void visit_loaded(SessionReader *reader, const Overlap *overlap, Session 
         SessionHit *hits = day_hits_of(day, i, &count);
         if (overlap)
             count = merge_streams(overlap, day, hits, count);
+        if (reader->views->len < count)
+            g_array_set_size(reader->views, (guint)count);
         for (size_t done = 0; done < count; done += session.hit_count) {
-            cut_session(&session, hits + done, count - done, reader->options->session_gap);
+            cut_session(&session, hits + done, count - done, reader->options->session_gap,
+                        (uint32_t *)reader->views->data);
             visit(&session, context);
         }
     }

@@ -11,20 +11,27 @@ struct Summaries {
     GString *key;          /* scratch space */
     uint64_t last_visitor; /* that SUMMARY_NETWORKS counted */
     DayTraffic traffic;
+    Packer *packer;
 };
+
+static uint64_t *robot_row(Tally *tally, const Session *session, GString *key)
+{
+    const Robot *robot = session->robot;
+    if (!robot)
+        return tally_row(tally, span_of(session->declared ? "other (listed in the settings)"
+                                                          : "other (known by its requests)"));
+    uint64_t *row = tally_recall(tally, robot->id);
+    if (row)
+        return row;
+    Span parts[] = {span_of(robot->kind), span_of(robot->name)};
+    return tally_remember(tally, robot->id, tally_join_key(key, parts, G_N_ELEMENTS(parts)));
+}
 
 static void add_robot(Summaries *summaries, Tally *tally, const Session *session)
 {
     if (!session->bot)
         return;
-    GString *key = g_string_truncate(summaries->key, 0);
-    if (session->robot)
-        g_string_append(g_string_append_c(g_string_append(key, session->robot->kind), ' '),
-                        session->robot->name);
-    else
-        g_string_append(key, session->declared ? "other (listed in the settings)"
-                                               : "other (known by its requests)");
-    uint64_t *row = tally_row(tally, (Span){key->str, key->len});
+    uint64_t *row = robot_row(tally, session, summaries->key);
     row[ROBOTS_SESSIONS]++;
     row[ROBOTS_HITS] += session->hit_count;
     row[ROBOTS_PAGE_VIEWS] += session->page_views;
@@ -86,6 +93,7 @@ Summaries *summaries_new()
     for (size_t i = 0; i < SUMMARY_COUNT; i++)
         summaries->tallies[i] = tally_new(table[i].width);
     summaries->key = g_string_new(nullptr);
+    summaries->packer = packer_new();
     return summaries;
 }
 
@@ -94,6 +102,7 @@ void summaries_free(Summaries *summaries)
     for (size_t i = 0; i < SUMMARY_COUNT; i++)
         tally_free(summaries->tallies[i]);
     g_string_free(summaries->key, true);
+    packer_free(summaries->packer);
     g_free(summaries);
 }
 
@@ -112,7 +121,7 @@ void summaries_finish(Summaries *summaries, GBytes *encoded[SUMMARY_COUNT])
     summaries->last_visitor = 0;
     for (size_t i = 0; i < SUMMARY_COUNT; i++) {
         Tally *tally = summaries->tallies[i];
-        encoded[i] = tally->keys.count > 0 ? tally_encode(tally) : nullptr;
+        encoded[i] = tally->keys.count > 0 ? tally_encode(summaries->packer, tally) : nullptr;
         tally_clear(tally);
     }
 }

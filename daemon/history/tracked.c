@@ -1,5 +1,6 @@
 #include "daemon/history/tracked.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,67 +9,110 @@
 #include "daemon/math/dynamic.h"
 #include "daemon/math/parallel.h"
 
+/* A window is read up to four times. This many bytes of its days are decoded only once. */
+constexpr int KEPT_BYTES = 32 << 20;
+
+typedef struct {
+    const SequenceSource *source;
+    const DayTotals *totals;
+    size_t count;
+    Sequences **kept; /* for each day, or nullptr to keep none */
+    atomic_size_t decoded_bytes;
+} Days;
+
+static void days_clear(Days *days)
+{
+    for (size_t i = 0; i < days->count; i++)
+        sequences_free(days->kept[i]);
+    g_free(days->kept);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Days, days_clear)
+
+typedef void DayVisitor(size_t index, unsigned worker, const Sequences *day, void *context);
+
+typedef struct {
+    Days *days;
+    DayVisitor *visit;
+    void *context;
+} Reading;
+
+static bool read_day(size_t index, unsigned worker, void *context, GError **error)
+{
+    const Reading *reading = context;
+    Days *days = reading->days;
+    if (days->kept && days->kept[index]) {
+        reading->visit(index, worker, days->kept[index], reading->context);
+        return true;
+    }
+    g_autoptr(Sequences) day =
+        days->source->load(days->source->context, days->totals[index].day, error);
+    if (!day)
+        return false;
+    reading->visit(index, worker, day, reading->context);
+    if (days->kept && (days->decoded_bytes += day->size) <= KEPT_BYTES)
+        days->kept[index] = g_steal_pointer(&day);
+    return true;
+}
+
+static bool read_days(Days *days, DayVisitor *visit, void *context, GError **error)
+{
+    return parallel_try(days->count, read_day, &(Reading){days, visit, context}, error);
+}
+
 typedef struct {
     const PathSet *paths;
-    const SequenceSource *source;
-    const DayTotals *days;
     CountsVisitor *visit;
     void *context;
     SupportCounter **counters; /* per worker */
 } Counting;
 
-static bool count_day(size_t index, unsigned worker, void *context, GError **error)
+static void count_day(size_t index, unsigned worker, const Sequences *day, void *context)
 {
     const Counting *counting = context;
-    const SequenceSource *source = counting->source;
-    g_autoptr(Sequences) day = source->load(source->context, counting->days[index].day, error);
-    if (!day)
-        return false;
     if (!counting->counters[worker])
         counting->counters[worker] = support_counter_new(counting->paths);
     g_autofree uint32_t *counts = g_new(uint32_t, counting->paths->count);
     support_counter_count(counting->counters[worker], day, counts);
     counting->visit(index, worker, counts, counting->context);
-    return true;
 }
 
-bool tracked_count(const PathSet *paths, const SequenceSource *source, const DayTotals *days,
-                   size_t day_count, CountsVisitor *visit, void *context, GError **error)
+static bool count_days(const PathSet *paths, Days *days, CountsVisitor *visit, void *context,
+                       GError **error)
 {
     unsigned workers = parallel_workers();
     g_autofree SupportCounter **counters = g_new0(SupportCounter *, workers);
-    Counting counting = {paths, source, days, visit, context, counters};
-    bool ok = parallel_try(day_count, count_day, &counting, error);
+    bool ok = read_days(days, count_day, &(Counting){paths, visit, context, counters}, error);
     for (unsigned i = 0; i < workers; i++)
         support_counter_free(counters[i]);
     return ok;
 }
 
-static bool walk_days(WasTree *tree, void (*walk)(WasTree *, const Sequences *),
-                      const SequenceSource *source, const DayTotals *days, size_t day_count,
-                      GError **error)
+bool tracked_count(const PathSet *paths, const SequenceSource *source, const DayTotals *days,
+                   size_t day_count, CountsVisitor *visit, void *context, GError **error)
 {
-    for (size_t i = 0; i < day_count; i++) {
-        g_autoptr(Sequences) day = source->load(source->context, days[i].day, error);
-        if (!day)
-            return false;
-        walk(tree, day);
-    }
-    return true;
+    return count_days(paths, &(Days){.source = source, .totals = days, .count = day_count}, visit,
+                      context, error);
 }
 
-static PathSet *find_qualified(const HistoryOptions *options, const SequenceSource *source,
-                               const DayTotals *days, size_t day_count, GError **error)
+static void preview_day(size_t, unsigned worker, const Sequences *day, void *tree)
+{
+    was_tree_preview(tree, worker, day);
+}
+
+static void add_day(size_t, unsigned worker, const Sequences *day, void *tree)
+{
+    was_tree_add(tree, worker, day);
+}
+
+static PathSet *find_qualified(const HistoryOptions *options, Days *days, GError **error)
 {
     int64_t sessions = 0;
-    for (size_t i = 0; i < day_count; i++)
-        sessions += days[i].sessions;
-    g_autoptr(WasTree) tree = was_tree_new(options, sessions);
-    if (was_tree_needs_preview(tree) &&
-        !walk_days(tree, was_tree_preview, source, days, day_count, error))
+    for (size_t i = 0; i < days->count; i++)
+        sessions += days->totals[i].sessions;
+    g_autoptr(WasTree) tree = was_tree_new(options, sessions, parallel_workers());
+    if (was_tree_needs_preview(tree) && !read_days(days, preview_day, tree, error))
         return nullptr;
-    return walk_days(tree, was_tree_add, source, days, day_count, error) ? was_tree_qualified(tree)
-                                                                         : nullptr;
+    return read_days(days, add_day, tree, error) ? was_tree_qualified(tree) : nullptr;
 }
 
 /* For two paths of one depth. */
@@ -129,13 +173,12 @@ static void add_to_totals([[maybe_unused]] size_t day_index, unsigned worker,
 }
 
 /* Works from totals alone, since the daily counts of all the candidates may not fit in memory. */
-static bool keep_best(PathSet *set, size_t limit, const SequenceSource *source,
-                      const DayTotals *days, size_t day_count, GError **error)
+static bool keep_best(PathSet *set, size_t limit, Days *days, GError **error)
 {
     size_t cells = parallel_workers() * set->count;
     g_autofree int64_t *sums = g_new0(int64_t, cells);
     Totals totals = {set->count, sums};
-    if (!tracked_count(set, source, days, day_count, add_to_totals, &totals, error))
+    if (!count_days(set, days, add_to_totals, &totals, error))
         return false;
     for (size_t i = 0; i < cells; i++)
         set->paths[i % set->count].sessions += sums[i];
@@ -171,14 +214,18 @@ static void summarise_and_rank(History *history)
 History *tracked_history(const HistoryOptions *options, const SequenceSource *source,
                          const DayTotals *days, size_t day_count, Day last_day, GError **error)
 {
-    g_autoptr(PathSet) set = find_qualified(options, source, days, day_count, error);
+    g_auto(Days) window = {.source = source,
+                           .totals = days,
+                           .count = day_count,
+                           .kept = g_new0(Sequences *, day_count + 1)};
+    g_autoptr(PathSet) set = find_qualified(options, &window, error);
     size_t limit = (size_t)options->max_paths;
-    if (!set || (set->count > limit && !keep_best(set, limit, source, days, day_count, error)))
+    if (!set || (set->count > limit && !keep_best(set, limit, &window, error)))
         return nullptr;
     set->first_day = history_window_start(options, last_day);
     set->last_day = last_day;
     g_autoptr(History) history = history_new(g_steal_pointer(&set), days, day_count);
-    if (!tracked_count(history->paths, source, days, day_count, set_day, history, error))
+    if (!count_days(history->paths, &window, set_day, history, error))
         return nullptr;
     summarise_and_rank(history);
     return g_steal_pointer(&history);

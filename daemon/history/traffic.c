@@ -47,9 +47,11 @@ static bool admits_time(const TrafficFilter *filter, int64_t time)
 void traffic_add(DayTraffic *day, const Session *session, TrafficFilter *filter)
 {
     bool begun = false;
-    for (size_t i = 0; i < session->hit_count && !session->bot; i++) {
-        const SessionHit *hit = &session->hits[i];
-        bool failed = hit->status >= 400 && hit->status < 600;
+    /* Without errors only the page views matter, and those are listed. */
+    size_t count = session->bot ? 0 : session->errors ? session->hit_count : session->page_views;
+    for (size_t i = 0; i < count; i++) {
+        const SessionHit *hit = &session->hits[session->errors ? i : session->views[i]];
+        bool failed = hit->status >= FIRST_ERROR_STATUS && hit->status < 600;
         if ((!hit->page_view && !failed) ||
             (filter && !admits_page(filter, &session->requests[hit->request])))
             continue;
@@ -66,10 +68,11 @@ void traffic_move_to_tally(DayTraffic *day, Tally *tally)
 {
     for (unsigned hour = 0; hour < TRAFFIC_MAX_HOURS; hour++) {
         const uint64_t *counts = day->hours[hour];
+        if (counts[TRAFFIC_PAGE_VIEWS] == 0 && counts[TRAFFIC_ERRORS] == 0)
+            continue;
         char key[sizeof G_STRINGIFY(TRAFFIC_MAX_HOURS)];
         snprintf(key, sizeof key, "%u", hour);
-        if (counts[TRAFFIC_PAGE_VIEWS] > 0 || counts[TRAFFIC_ERRORS] > 0)
-            memcpy(tally_row(tally, span_of(key)), counts, sizeof day->hours[hour]);
+        memcpy(tally_row(tally, span_of(key)), counts, sizeof day->hours[hour]);
     }
     *day = (DayTraffic){};
 }

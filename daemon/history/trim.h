@@ -3,8 +3,8 @@
 
 #include "store/tally.h"
 
-/* Rewrites a key as that of the row which takes its counts, or empties it to drop them. */
-typedef void TrimFold(GString *key);
+/* Rewrites a key as that of the row which takes its counts. False drops them. */
+typedef bool TrimFold(GString *key);
 
 /* Leaves the `kept` rows that are largest in `column` alone, and folds the others. */
 void trim_tally(Tally *tally, size_t column, size_t kept, TrimFold *fold);

@@ -1,5 +1,7 @@
 #include "daemon/history/was_tree.h"
 
+#include <stdatomic.h>
+
 #include "store/dictionary.h"
 #include "store/id_map.h"
 
@@ -7,7 +9,10 @@
 constexpr int PREVIEW_SESSIONS = 300000;
 
 /* Paths that share a counter add up, so a count is never too low. */
-constexpr unsigned PREVIEW_COUNTERS = 1 << 23;
+constexpr int MOST_COUNTERS = 1 << 23;
+
+/* For every history.min_sessions sessions. Few of so many are filled by chance. */
+constexpr int COUNTERS_PER_SHARE = 32;
 
 constexpr uint32_t NO_NODE = ID_MAP_ABSENT;
 
@@ -28,46 +33,71 @@ typedef struct {
 
 /* What the walk knows of one of the day's pages. */
 typedef struct {
-    uint32_t depth;        /* where it last stood on the trail */
-    uint32_t root;         /* its one-page node, or NO_NODE */
+    uint32_t depth; /* where it last stood on the trail */
+    uint32_t root;  /* its one-page node, or NO_NODE */
+    PathId root_id;
+    uint32_t name;         /* in Part.pages, when it has a node */
+    uint32_t visits;       /* the day's sessions that contain it */
     uint64_t last_visited; /* the last sequence that had it */
 } DayPage;
 
-struct WasTree {
-    const HistoryOptions *options;
-    uint16_t *estimates; /* nullptr when there is no preview */
+/* The tree of the days that one worker was given. */
+typedef struct {
     IdMap ids;
     GArray *nodes;
     Dictionary pages;
     uint64_t sequence; /* counts the sequences walked, from 1 */
+} Part;
+
+struct WasTree {
+    const HistoryOptions *options;
+    _Atomic uint16_t *estimates; /* nullptr when there is no preview */
+    uint64_t estimate_mask;
+    uint16_t enough; /* an estimate stops there */
+    unsigned part_count;
+    Part *parts;
 };
 
 typedef struct {
-    WasTree *tree;
+    const WasTree *tree;
+    Part *part;
     const Sequences *day;
     bool preview;
+    uint64_t sequence;
     DayPage *pages;
     TrailStep *trail;
 } Walk;
 
-WasTree *was_tree_new(const HistoryOptions *options, int64_t sessions)
+WasTree *was_tree_new(const HistoryOptions *options, int64_t sessions, unsigned workers)
 {
-    WasTree *tree = g_new0(WasTree, 1);
-    tree->options = options;
-    if (sessions > PREVIEW_SESSIONS && options->min_sessions > 1)
-        tree->estimates = g_new0(uint16_t, PREVIEW_COUNTERS);
-    id_map_init(&tree->ids);
-    tree->nodes = g_array_new(false, false, sizeof(Node));
-    dictionary_init(&tree->pages);
+    WasTree *tree = g_new(WasTree, 1);
+    *tree = (WasTree){.options = options,
+                      .enough = (uint16_t)MIN(options->min_sessions, UINT16_MAX),
+                      .part_count = workers,
+                      .parts = g_new0(Part, workers)};
+    if (sessions > PREVIEW_SESSIONS && options->min_sessions > 1) {
+        int64_t wanted = MIN(sessions * COUNTERS_PER_SHARE / tree->enough, MOST_COUNTERS - 1);
+        size_t counters = (size_t)1 << g_bit_storage((gulong)wanted);
+        tree->estimates = g_malloc0_n(counters, sizeof *tree->estimates);
+        tree->estimate_mask = counters - 1;
+    }
+    for (Part *part = tree->parts; part < tree->parts + workers; part++) {
+        id_map_init(&part->ids);
+        part->nodes = g_array_new(false, false, sizeof(Node));
+        dictionary_init(&part->pages);
+    }
     return tree;
 }
 
 void was_tree_free(WasTree *tree)
 {
-    g_free(tree->estimates);
-    id_map_destroy(&tree->ids);
-    g_array_unref(tree->nodes);
-    dictionary_destroy(&tree->pages);
+    for (Part *part = tree->parts; part < tree->parts + tree->part_count; part++) {
+        id_map_destroy(&part->ids);
+        g_array_unref(part->nodes);
+        dictionary_destroy(&part->pages);
+    }
+    g_free(tree->parts);
+    g_free((void *)tree->estimates);
     g_free(tree);
 }
 
@@ -76,55 +106,60 @@ bool was_tree_needs_preview(const WasTree *tree)
     return tree->estimates != nullptr;
 }
 
-static void estimate(WasTree *tree, PathId id, uint32_t sessions)
+/* The counters of busy paths are soon full, and then the workers only read them. */
+static void estimate(const WasTree *tree, PathId id, uint32_t sessions)
 {
-    uint16_t *counter = &tree->estimates[id % PREVIEW_COUNTERS];
-    *counter = (uint16_t)MIN((uint64_t)*counter + sessions, UINT16_MAX);
+    _Atomic uint16_t *counter = &tree->estimates[id & tree->estimate_mask];
+    uint16_t seen = *counter;
+    while (seen < tree->enough &&
+           !atomic_compare_exchange_weak(counter, &seen,
+                                         (uint16_t)MIN((uint64_t)seen + sessions, tree->enough)))
+        continue;
 }
 
-/* NO_NODE when the preview has ruled the path out. */
-static uint32_t find_node(WasTree *tree, PathId id, uint32_t parent, const char *page)
+static bool is_ruled_out(const WasTree *tree, PathId id)
 {
-    if (tree->estimates &&
-        tree->estimates[id % PREVIEW_COUNTERS] < MIN(tree->options->min_sessions, UINT16_MAX))
-        return NO_NODE;
-    uint32_t number = id_map_intern(&tree->ids, id);
-    if (number == tree->nodes->len) {
-        Node node = {.parent = parent, .page = dictionary_intern(&tree->pages, span_of(page))};
-        g_array_append_val(tree->nodes, node);
-    }
+    return tree->estimates && tree->estimates[id & tree->estimate_mask] < tree->enough;
+}
+
+static Node *node_at(const Part *part, uint32_t number)
+{
+    return &g_array_index(part->nodes, Node, number);
+}
+
+static uint32_t find_node(Part *part, PathId id, uint32_t parent, uint32_t page)
+{
+    uint32_t number = id_map_intern(&part->ids, id);
+    if (number == part->nodes->len)
+        g_array_append_vals(part->nodes, &(Node){.parent = parent, .page = page}, 1);
     return number;
 }
 
 static void count_visit(const Walk *walk, uint32_t page_number, uint32_t sessions)
 {
     DayPage *page = &walk->pages[page_number];
-    if (page->last_visited == walk->tree->sequence)
-        return;
-    page->last_visited = walk->tree->sequence;
-    if (walk->preview)
-        estimate(walk->tree, path_id_extend(PATH_ROOT, walk->day->page_ids[page_number]), sessions);
-    else if (page->root != NO_NODE)
-        g_array_index(walk->tree->nodes, Node, page->root).visits += sessions;
+    page->visits += page->last_visited == walk->sequence ? 0 : sessions;
+    page->last_visited = walk->sequence;
 }
 
 /* The trail has just been extended to trail[depth]. A sequence may reach a node twice. */
 static void count_start(const Walk *walk, uint32_t depth, uint32_t sessions)
 {
-    WasTree *tree = walk->tree;
     TrailStep *step = &walk->trail[depth];
-    step->id = path_id_extend(depth ? step[-1].id : PATH_ROOT, walk->day->page_ids[step->page]);
-    if (walk->preview) {
-        estimate(tree, step->id, depth ? sessions : 0);
-        return;
+    const DayPage *page = &walk->pages[step->page];
+    if (depth == 0) {
+        *step = (TrailStep){step->page, page->root, page->root_id};
+    } else if (walk->preview) {
+        step->id = path_id_extend(step[-1].id, walk->day->page_ids[step->page]);
+        estimate(walk->tree, step->id, sessions);
+    } else if (step[-1].node != NO_NODE && page->root != NO_NODE) {
+        step->id = path_id_extend(step[-1].id, walk->day->page_ids[step->page]);
+        if (!is_ruled_out(walk->tree, step->id))
+            step->node = find_node(walk->part, step->id, step[-1].node, page->name);
     }
-    if (depth == 0)
-        step->node = walk->pages[step->page].root;
-    else if (step[-1].node != NO_NODE)
-        step->node = find_node(tree, step->id, step[-1].node, walk->day->pages[step->page]);
-    Node *node = step->node == NO_NODE ? nullptr : &g_array_index(tree->nodes, Node, step->node);
-    if (node && node->last_started != tree->sequence) {
-        node->last_started = tree->sequence;
+    Node *node = step->node == NO_NODE ? nullptr : node_at(walk->part, step->node);
+    if (node && node->last_started != walk->sequence) {
+        node->last_started = walk->sequence;
         node->starts += sessions;
     }
 }
@@ -134,7 +169,6 @@ static void walk_sequence(const Walk *walk, uint32_t sequence)
 {
     const Sequences *day = walk->day;
     uint32_t length = 0;
-    walk->tree->sequence++;
     for (uint32_t at = day->offsets[sequence]; at < day->offsets[sequence + 1]; at++) {
         uint32_t page = day->steps[at];
         uint32_t depth = walk->pages[page].depth;
@@ -151,49 +185,104 @@ static void walk_sequence(const Walk *walk, uint32_t sequence)
     }
 }
 
-static void walk_day(WasTree *tree, const Sequences *day, bool preview)
+static DayPage meet_page(const Walk *walk, uint32_t number)
 {
-    g_autofree DayPage *pages = g_new0(DayPage, day->page_count);
+    DayPage page = {.root = NO_NODE,
+                    .root_id = path_id_extend(PATH_ROOT, walk->day->page_ids[number])};
+    if (walk->preview || is_ruled_out(walk->tree, page.root_id))
+        return page;
+    page.name = dictionary_intern(&walk->part->pages, span_of(walk->day->pages[number]));
+    page.root = find_node(walk->part, page.root_id, NO_NODE, page.name);
+    return page;
+}
+
+static void walk_day(WasTree *tree, Part *part, const Sequences *day, bool preview)
+{
+    g_autofree DayPage *pages = g_new(DayPage, day->page_count);
     g_autofree TrailStep *trail = g_new(TrailStep, day->page_count);
-    for (uint32_t i = 0; i < day->page_count && !preview; i++)
-        pages[i].root =
-            find_node(tree, path_id_extend(PATH_ROOT, day->page_ids[i]), NO_NODE, day->pages[i]);
-    Walk walk = {tree, day, preview, pages, trail};
-    for (uint32_t i = 0; i < day->count; i++)
+    Walk walk = {tree, part, day, preview, part->sequence, pages, trail};
+    for (uint32_t i = 0; i < day->page_count; i++)
+        pages[i] = meet_page(&walk, i);
+    for (uint32_t i = 0; i < day->count; i++) {
+        walk.sequence++;
         walk_sequence(&walk, i);
+    }
+    part->sequence = walk.sequence;
+    for (const DayPage *page = pages; page < pages + day->page_count; page++) {
+        if (preview)
+            estimate(tree, page->root_id, page->visits);
+        else if (page->root != NO_NODE)
+            node_at(part, page->root)->visits += page->visits;
+    }
 }
 
-void was_tree_preview(WasTree *tree, const Sequences *day)
+void was_tree_preview(WasTree *tree, unsigned worker, const Sequences *day)
 {
-    walk_day(tree, day, true);
+    walk_day(tree, &tree->parts[worker], day, true);
 }
 
-void was_tree_add(WasTree *tree, const Sequences *day)
+void was_tree_add(WasTree *tree, unsigned worker, const Sequences *day)
 {
-    walk_day(tree, day, false);
+    walk_day(tree, &tree->parts[worker], day, false);
 }
 
-/* A node never has more starts than its parent, so the parent of one that qualifies does too. */
+static int64_t reach(const Node *node)
+{
+    return MAX(node->starts, node->visits);
+}
+
+/* A path's counts in all parts together. */
+static Node sum_parts(const WasTree *tree, PathId id)
+{
+    Node sum = {};
+    for (const Part *part = tree->parts; part < tree->parts + tree->part_count; part++) {
+        uint32_t number = id_map_find(&part->ids, id);
+        if (number != ID_MAP_ABSENT) {
+            sum.starts += node_at(part, number)->starts;
+            sum.visits += node_at(part, number)->visits;
+        }
+    }
+    return sum;
+}
+
+/* A path that qualifies has its share of the sessions in some part. So has its parent there, since
+ * a node never has more starts than its parent. `places` numbers the `paths` by their ids. */
+static void add_qualified(const WasTree *tree, const Part *part, GArray *paths, IdMap *places)
+{
+    int64_t wanted = tree->options->min_sessions;
+    for (guint i = 0; i < part->nodes->len; i++) {
+        const Node *node = node_at(part, i);
+        if (reach(node) * tree->part_count < wanted)
+            continue;
+        Node sum = sum_parts(tree, part->ids.ids[i]);
+        if (reach(&sum) < wanted || id_map_intern(places, part->ids.ids[i]) < paths->len)
+            continue;
+        Path path = {.id = part->ids.ids[i],
+                     .parent = -1,
+                     .depth = 1,
+                     .page = part->pages.entries[node->page].data,
+                     .starts = sum.starts};
+        if (node->parent != NO_NODE) {
+            path.parent = (int32_t)id_map_find(places, part->ids.ids[node->parent]);
+            path.depth += g_array_index(paths, Path, path.parent).depth;
+        }
+        g_array_append_val(paths, path);
+    }
+}
+
 PathSet *was_tree_qualified(const WasTree *tree)
 {
-    const Node *nodes = (const Node *)tree->nodes->data;
-    g_autofree int32_t *places = g_new(int32_t, tree->nodes->len);
-    int32_t count = 0;
-    for (guint i = 0; i < tree->nodes->len; i++)
-        places[i] =
-            MAX(nodes[i].starts, nodes[i].visits) >= tree->options->min_sessions ? count++ : -1;
+    g_autoptr(GArray) paths = g_array_new(false, false, sizeof(Path));
+    IdMap places;
+    id_map_init(&places);
+    for (unsigned i = 0; i < tree->part_count; i++)
+        add_qualified(tree, &tree->parts[i], paths, &places);
+    id_map_destroy(&places);
 
-    PathSet *set = path_set_new((size_t)count);
-    for (guint i = 0; i < tree->nodes->len; i++) {
-        if (places[i] < 0)
-            continue;
-        int32_t parent = nodes[i].parent == NO_NODE ? -1 : places[nodes[i].parent];
-        set->paths[places[i]] = (Path){
-            .id = tree->ids.ids[i],
-            .parent = parent,
-            .depth = parent < 0 ? 1 : set->paths[parent].depth + 1,
-            .page = g_string_chunk_insert_const(set->text, tree->pages.entries[nodes[i].page].data),
-            .starts = nodes[i].starts};
+    PathSet *set = path_set_new(paths->len);
+    for (guint i = 0; i < paths->len; i++) {
+        set->paths[i] = g_array_index(paths, Path, i);
+        set->paths[i].page = g_string_chunk_insert_const(set->text, set->paths[i].page);
     }
     return set;
 }

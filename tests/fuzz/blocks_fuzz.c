@@ -29,7 +29,8 @@ static void decode_sequences(GBytes *blob, [[maybe_unused]] unsigned variant)
         return;
     for (uint32_t i = 0; i < sequences->offsets[sequences->count]; i++)
         g_assert(sequences->steps[i] < sequences->page_count);
-    g_autoptr(GBytes) encoded = sequences_encode(sequences);
+    g_autoptr(Packer) packer = packer_new();
+    g_autoptr(GBytes) encoded = sequences_encode(packer, sequences);
     g_autoptr(Sequences) again = sequences_decode(encoded, nullptr);
     g_assert(again && again->count == sequences->count);
 }
