@@ -71,6 +71,14 @@ static void fit_address_limit()
         mallopt(M_ARENA_MAX, 1);
 }
 
+/* A command takes and frees megabytes for each block and day, and the kernel would clear each anew.
+ */
+static void keep_freed_memory()
+{
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_TRIM_THRESHOLD, 32 << 20);
+}
+
 int main(int argc, char **argv)
 {
     /* Text is UTF-8 and numbers have a point, whatever the user's locale. */
@@ -78,6 +86,7 @@ int main(int argc, char **argv)
     log_open();
     signal(SIGXFSZ, SIG_IGN); /* a file size limit is a failed write, like a full disk */
     fit_address_limit();
+    keep_freed_memory();
     if (argc < 2) {
         print_usage(stderr);
         return EXIT_USAGE;

@@ -38,3 +38,29 @@ void checkpoint_after_commits(Store *writer)
 {
     sqlite3_wal_hook(writer->database, after_commit, writer);
 }
+
+/* If it fails, the log only stays as long as it was. */
+static void *settle(void *writer)
+{
+    g_autofree char *path = realpath(store_path(writer), nullptr);
+    sqlite3 *database = nullptr;
+    if (path && sqlite3_open_v2(path, &database, SQLITE_OPEN_READWRITE, nullptr) == SQLITE_OK)
+        sqlite3_exec(database, "PRAGMA wal_checkpoint(PASSIVE)", nullptr, nullptr, nullptr);
+    sqlite3_close(database);
+    return nullptr;
+}
+
+void store_settle(Store *writer)
+{
+    pthread_mutex_lock(&writer->turn);
+    checkpoint_wait(writer);
+    writer->is_settling = pthread_create(&writer->settler, nullptr, settle, writer) == 0;
+    pthread_mutex_unlock(&writer->turn);
+}
+
+void checkpoint_wait(Store *writer)
+{
+    if (writer->is_settling)
+        pthread_join(writer->settler, nullptr);
+    writer->is_settling = false;
+}

@@ -21,6 +21,9 @@ struct Store {
     GHashTable *statements; /* SQL text to a compiled statement that is not in use */
     int lock_file;          /* -1 for a reader */
     int log_fills;          /* how many times over the write-ahead log has passed its limit */
+    bool is_unsynced;       /* the file is new, and its first page may not be on the disk */
+    bool is_settling;       /* `settler` has yet to be joined */
+    pthread_t settler;
     VisitorKey key;
 };
 
@@ -44,6 +47,10 @@ void connection_hand_over(int file, const char *path, const char *model);
 
 /* From now on, a commit that finds the write-ahead log full starts it anew. */
 void checkpoint_after_commits(Store *writer);
+
+/* Waits for store_settle: a write beside another connection's checkpoint can damage the file in
+ * SQLite before 3.51.3. */
+void checkpoint_wait(Store *writer);
 
 /* Refuses a foreign file without SQLite, which would roll its journal back and take a single byte
  * for an empty database. Call it before connecting: closing a file drops SQLite's locks on it. */

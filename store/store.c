@@ -18,10 +18,14 @@ constexpr int HOLDER_SIZE = 512;
 constexpr unsigned RESERVE_BYTES = 64 << 20;
 constexpr int RESERVE_PARTS = 20;
 
-/* The first two only act on a new file, and must come before its first table. */
+/* These must come before the first table. A file that holds nothing has nothing to lose, so its
+ * first page needs no journal, and no sync until store_sync. */
+#define NEW_FILE_SETUP                                                                             \
+    "PRAGMA page_size = 8192; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"                \
+    "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL"
+
 #define WRITER_SETUP                                                                               \
-    "PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL;"        \
-    "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;"                                       \
+    "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;"            \
     "PRAGMA journal_size_limit = 33554432; PRAGMA secure_delete = FAST"
 
 G_DEFINE_QUARK(cleopatra_store, store_error)
@@ -92,6 +96,7 @@ void store_close(Store *store)
 {
     if (!store)
         return;
+    checkpoint_wait(store);
     g_hash_table_unref(store->statements);
     sqlite3_close(store->database);
     /* The lock file stays: removing it would let two writers lock two different files. */
@@ -222,6 +227,15 @@ static bool accept_file(Store *store, int64_t *version, GError **error)
     return true;
 }
 
+static bool set_up(Store *store, int64_t version, GError **error)
+{
+    store->is_unsynced = version == 0;
+    if (version == 0)
+        return connection_run(store, NEW_FILE_SETUP, error) && schema_upgrade(store, 0, error) &&
+               connection_run(store, WRITER_SETUP, error);
+    return connection_run(store, WRITER_SETUP, error) && schema_upgrade(store, version, error);
+}
+
 Store *store_open_writer(const char *path, const char *holder, bool create, GError **error)
 {
     if (sodium_init() < 0)
@@ -233,8 +247,7 @@ Store *store_open_writer(const char *path, const char *holder, bool create, GErr
     store_describe_writer(store, holder, "try again when it has ended");
     int64_t version;
     if (!connect(store, SQLITE_OPEN_READWRITE, error) || !accept_file(store, &version, error) ||
-        !connection_run(store, WRITER_SETUP, error) || !schema_upgrade(store, version, error) ||
-        !load_key(store, error))
+        !set_up(store, version, error) || !load_key(store, error))
         return nullptr;
     checkpoint_after_commits(store);
     return g_steal_pointer(&store);
@@ -289,6 +302,7 @@ bool store_write(Store *store, StoreDurability durability, StoreChange *change, 
                  GError **error)
 {
     pthread_mutex_lock(&store->turn);
+    checkpoint_wait(store);
     bool ok = connection_run(store, "BEGIN IMMEDIATE", error) && change(store, context, error) &&
               connection_run(store, "COMMIT", error);
     if (!ok)
@@ -298,15 +312,23 @@ bool store_write(Store *store, StoreDurability durability, StoreChange *change, 
     return ok;
 }
 
+/* `which` is the file control that points to the database, or to its log. */
+static bool sync_file(Store *store, int which, GError **error)
+{
+    sqlite3_file *file = nullptr;
+    sqlite3_file_control(store->database, "main", which, &file);
+    return !file || !file->pMethods ||
+           file->pMethods->xSync(file, SQLITE_SYNC_NORMAL) == SQLITE_OK ||
+           fail_with_errno("sync", store->path, error);
+}
+
 /* A commit is durable once the write-ahead log is: SQLite syncs the rest at each checkpoint. */
 bool store_sync(Store *store, GError **error)
 {
     pthread_mutex_lock(&store->turn);
-    sqlite3_file *log = nullptr;
-    sqlite3_file_control(store->database, "main", SQLITE_FCNTL_JOURNAL_POINTER, &log);
-    bool ok = !log || !log->pMethods ||
-              log->pMethods->xSync(log, SQLITE_SYNC_NORMAL) == SQLITE_OK ||
-              fail_with_errno("sync", store->path, error);
+    bool ok = (!store->is_unsynced || sync_file(store, SQLITE_FCNTL_FILE_POINTER, error)) &&
+              sync_file(store, SQLITE_FCNTL_JOURNAL_POINTER, error);
+    store->is_unsynced &= !ok;
     pthread_mutex_unlock(&store->turn);
     return ok;
 }

@@ -51,5 +51,9 @@ void store_end_snapshot(Store *store);
 /* Makes every commit so far durable. */
 bool store_sync(Store *store, GError **error);
 
+/* Starts to move the write-ahead log into the database, so that the wait for the disk passes while
+ * the caller only reads. The next write waits for it. */
+void store_settle(Store *writer);
+
 /* A number that changes whenever another connection has committed. */
 int64_t store_data_version(Store *store);

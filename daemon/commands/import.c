@@ -214,6 +214,7 @@ static bool roll_up(const Invocation *invocation, GError **error)
 {
     ProgressBar bar = progress_bar_start(-1);
     progress_bar_say(&bar, "counting sessions and paths");
+    store_settle(invocation->store);
     bool done =
         rollup_run(invocation->store, invocation->settings, time(nullptr), nullptr, error) &&
         store_sync(invocation->store, error);

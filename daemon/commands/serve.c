@@ -57,8 +57,7 @@ static void advise_other_writers(Store *store, const Listener *listener)
     store_describe_writer(store, holder, advice);
 }
 
-/* Left alone, malloc raises these limits to the largest block that was ever freed, and then every
- * thread keeps what its busiest moment took. */
+/* Otherwise every thread would keep what its busiest moment took. */
 static void return_freed_memory()
 {
     mallopt(M_MMAP_THRESHOLD, 1 << 20);
