@@ -1,14 +1,12 @@
 #include "api/row.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 #include <time.h>
 
+#include "api/decimal.h"
 #include "store/path.h"
 
-/* Enough to recover a count from a share, and few enough to hide the rounding of doubles. */
-#define REAL_DIGITS 12
 constexpr int REPLACEMENT_CHARACTER = 0xFFFD;
 
 const Column column_any_text = {.type = COLUMN_TEXT};
@@ -32,12 +30,23 @@ bool column_holds_json(const Column *column)
     return column->type == COLUMN_ARRAY || column->type == COLUMN_OBJECT;
 }
 
+/* g_string_append_len, without the call and its checks while there is room. */
+static inline void append(GString *out, const char *text, size_t length)
+{
+    if (out->len + length >= out->allocated_len) {
+        g_string_append_len(out, text, (gssize)length);
+        return;
+    }
+    *(char *)mempcpy(out->str + out->len, text, length) = '\0';
+    out->len += length;
+}
+
 static void append_printable(GString *out, const char *text)
 {
     const char *rest = text;
     while (*rest >= ' ' && *rest <= '~')
         rest++;
-    g_string_append_len(out, text, rest - text);
+    append(out, text, rest - text);
     if (!*rest)
         return;
     g_autofree char *valid = g_utf8_make_valid(rest, -1);
@@ -89,8 +98,7 @@ void cell_append(GString *out, ColumnType type, const Cell *cell)
     switch (type) {
     case COLUMN_INTEGER:
     case COLUMN_SERIAL:
-        snprintf(text, sizeof text, "%" PRId64, cell->integer);
-        g_string_append(out, text);
+        append(out, text, decimal_of_integer(cell->integer, text));
         break;
     case COLUMN_BOOLEAN:
         g_string_append(out, cell->integer ? "true" : "false");
@@ -105,8 +113,7 @@ void cell_append(GString *out, ColumnType type, const Cell *cell)
         g_string_append(out, path_id_format((PathId)cell->integer, text));
         break;
     case COLUMN_REAL:
-        g_ascii_formatd(text, sizeof text, "%." G_STRINGIFY(REAL_DIGITS) "g", cell->real);
-        g_string_append(out, text);
+        append(out, text, decimal_of_real(cell->real, text));
         break;
     case COLUMN_TEXT:
     case COLUMN_PAGES:
@@ -186,19 +193,83 @@ void row_from_json(const Column *columns, const json_t *object, Cell *row)
 
 static int append_dumped(const char *text, size_t length, void *out)
 {
-    g_string_append_len(out, text, (gssize)length);
+    append(out, text, length);
     return 0;
 }
 
 void row_append_value(GString *out, const json_t *value, size_t flags)
 {
-    json_dump_callback(value, append_dumped, out, flags | JSON_REAL_PRECISION(REAL_DIGITS));
+    json_dump_callback(value, append_dumped, out, flags | JSON_REAL_PRECISION(DECIMAL_DIGITS));
+}
+
+/* Puts `escape` before each `special` character from `start` on, and adds the closing quote. */
+static void close_quotes(GString *out, size_t start, const char *special, char escape)
+{
+    size_t plain = start + strcspn(out->str + start, special);
+    if (plain < out->len) {
+        g_autofree char *rest = g_strdup(out->str + plain);
+        g_string_truncate(out, plain);
+        for (const char *next = rest; *next; next++) {
+            if (strchr(special, *next))
+                g_string_append_c(out, escape);
+            g_string_append_c(out, *next);
+        }
+    }
+    g_string_append_c(out, '"');
+}
+
+/* Through jansson, which is slow. */
+static void append_built(GString *out, const Column *column, const Cell *cell)
+{
+    g_autoptr(GString) scratch = g_string_new(nullptr);
+    g_autoptr(json_t) value = cell_to_json(column, cell, scratch);
+    row_append_value(out, value, JSON_COMPACT | JSON_ENCODE_ANY);
+}
+
+/* As jansson writes it: with a point or an exponent, and the latter in its own way. */
+static void append_json_real(GString *out, const Column *column, const Cell *cell)
+{
+    char text[DECIMAL_TEXT_SIZE];
+    size_t length = decimal_of_real(cell->real, text);
+    if (memchr(text, 'e', length)) {
+        append_built(out, column, cell);
+        return;
+    }
+    append(out, text, length);
+    if (!memchr(text, '.', length))
+        append(out, ".0", 2);
+}
+
+static void append_json_cell(GString *out, const Column *column, const Cell *cell)
+{
+    ColumnType type = column->type;
+    if (cell_is_null(column, cell)) {
+        append(out, "null", 4);
+    } else if (type == COLUMN_REAL) {
+        append_json_real(out, column, cell);
+    } else if (type == COLUMN_PAGES) {
+        append_built(out, column, cell);
+    } else if (type == COLUMN_INTEGER || type == COLUMN_BOOLEAN || column_holds_json(column)) {
+        cell_append(out, type, cell);
+    } else {
+        size_t start = g_string_append_c(out, '"')->len;
+        cell_append(out, type, cell);
+        close_quotes(out, start, "\"\\", '\\');
+    }
 }
 
 void row_append_json(GString *out, const Column *columns, const Cell *row)
 {
-    g_autoptr(json_t) object = row_to_json(columns, row);
-    row_append_value(out, object, JSON_COMPACT);
+    g_string_append_c(out, '{');
+    for (size_t i = 0; columns[i].name; i++) {
+        if (i > 0)
+            g_string_append_c(out, ',');
+        g_string_append_c(out, '"');
+        append(out, columns[i].name, strlen(columns[i].name));
+        append(out, "\":", 2);
+        append_json_cell(out, &columns[i], &row[i]);
+    }
+    g_string_append_c(out, '}');
 }
 
 void row_append_csv_header(GString *out, const Column *columns)
@@ -211,13 +282,14 @@ void row_append_csv_header(GString *out, const Column *columns)
 static void protect_field(GString *out, size_t start)
 {
     const char *field = out->str + start;
-    if (strspn(field + strspn(field, " "), "=+-@") > 0)
+    while (*field == ' ')
+        field++;
+    if (*field == '=' || *field == '+' || *field == '-' || *field == '@')
         g_string_insert_c(out, (gssize)start, '\'');
     if (!strpbrk(out->str + start, "\",;"))
         return;
-    g_autoptr(GString) plain = g_string_new(out->str + start);
-    g_string_replace(plain, "\"", "\"\"", 0);
-    g_string_append_printf(g_string_truncate(out, start), "\"%s\"", plain->str);
+    g_string_insert_c(out, (gssize)start, '"');
+    close_quotes(out, start + 1, "\"", '"');
 }
 
 void row_append_csv(GString *out, const Column *columns, const Cell *row)

@@ -70,17 +70,28 @@ static int64_t number_visitor(GHashTable *visitors, uint64_t visitor)
     return number;
 }
 
+typedef struct {
+    const ExportTable *table;
+    const GArray *sessions;
+} Listing;
+
+static void append_session(size_t index, ExportOutput *output, const void *context)
+{
+    const Listing *listing = context;
+    const Found *found = &g_array_index(listing->sessions, Found, index);
+    export_table_append_row(listing->table, found->row, output);
+}
+
 static bool write_sessions(Export *export, GArray *sessions, GError **error)
 {
     g_array_sort(sessions, compare_found);
     for (size_t i = 0; i < sessions->len; i++) {
         const Found *found = &g_array_index(sessions, Found, i);
         found->row[EXPORT_VISITOR].integer = number_visitor(export->visitors, found->visitor);
-        if (!export_table_write_row(export->table, found->row, export->output, error))
-            return false;
     }
     export->written += sessions->len;
-    return true;
+    return export_write_rows(export->output, sessions->len, append_session,
+                             &(Listing){export->table, sessions}, error);
 }
 
 static bool export_days(Export *export, const GArray *days, GError **error)

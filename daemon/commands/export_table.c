@@ -136,9 +136,8 @@ void export_table_write_header(const ExportTable *table, ExportOutput *output)
     g_string_append(output->pending, "\n@data\n");
 }
 
-bool export_table_write_row(const ExportTable *table, const Cell *row, ExportOutput *output,
-                            GError **error)
+void export_table_append_row(const ExportTable *table, const Cell *row, ExportOutput *output)
 {
     size_t skipped = output->format == EXPORT_ARFF ? table->described : 0;
-    return export_write_row(output, table->columns + skipped, row + skipped, error);
+    export_append_row(output, table->columns + skipped, row + skipped);
 }

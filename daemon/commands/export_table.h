@@ -23,5 +23,4 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ExportTable, export_table_free)
 Cell *export_table_row(const ExportTable *table, const Question *question, GStringChunk *texts);
 
 void export_table_write_header(const ExportTable *table, ExportOutput *output);
-bool export_table_write_row(const ExportTable *table, const Cell *row, ExportOutput *output,
-                            GError **error);
+void export_table_append_row(const ExportTable *table, const Cell *row, ExportOutput *output);
