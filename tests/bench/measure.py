@@ -53,9 +53,9 @@ def run_once(contender: Contender, scratch: Path) -> Timing:
         return Timing(contender.name, seconds, int((folder / "peak").read_text()) * 1024 / 1e6)
 
 
-def race(contenders: list[Contender], scratch: Path) -> list[Timing]:
+def race(contenders: list[Contender], scratch: Path, count: int = ROUNDS) -> list[Timing]:
     """They take turns, so a noisy moment costs all alike. One more round, first, warms caches."""
-    rounds = [[run_once(each, scratch) for each in contenders] for _ in range(1 + ROUNDS)]
+    rounds = [[run_once(each, scratch) for each in contenders] for _ in range(1 + count)]
     return [
         Timing(runs[0].name, statistics.median(run.seconds for run in runs),
                max(run.megabytes for run in runs))
