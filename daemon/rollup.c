@@ -6,6 +6,7 @@
 #include "daemon/math/parallel.h"
 #include "daemon/rollup_days.h"
 #include "store/blocks.h"
+#include "store/counts.h"
 #include "store/forget.h"
 #include "store/history.h"
 #include "store/remembered.h"

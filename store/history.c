@@ -1,6 +1,6 @@
 #include "store/history.h"
 
-#include "store/packing.h"
+#include "store/counts.h"
 #include "store/query.h"
 
 bool store_history_state(Store *store, HistoryState *state, GError **error)
@@ -173,32 +173,14 @@ bool store_load_busiest_page(Store *store, char **page, GError **error)
     return query_finish(query, error);
 }
 
-GBytes *counts_encode(const uint32_t *counts, size_t path_count)
-{
-    g_autoptr(Packer) packer = packer_new();
-    packer_add_number(packer, path_count);
-    packer_add_column32(packer, counts, path_count);
-    return packer_finish(packer);
-}
-
 bool store_save_counts(Store *store, Day day, GBytes *counts, GError **error)
 {
     return save_day_blob(store, "REPLACE INTO day_counts VALUES (?, ?)", day, counts, error);
 }
 
-/* A day's counts by slot: at least `slots` of them. The caller frees the array. */
-static uint32_t *load_counts(Store *store, Day day, size_t slots, GError **error)
+static bool load_counts(Store *store, Day day, GBytes **data, GError **error)
 {
-    g_autoptr(GBytes) data = nullptr;
-    if (!load_day_blob(store, "SELECT data FROM day_counts WHERE day = ?", day, &data, error))
-        return nullptr;
-    Unpacker unpacker;
-    unpacker_open(&unpacker, data);
-    uint32_t count = unpacker_count(&unpacker);
-    unpacker.damaged |= count < slots;
-    g_autofree uint32_t *counts = unpacker_column32(&unpacker, count);
-    return unpacker_close(&unpacker, "support counts", nullptr, error) ? g_steal_pointer(&counts)
-                                                                       : nullptr;
+    return load_day_blob(store, "SELECT data FROM day_counts WHERE day = ?", day, data, error);
 }
 
 GArray *store_load_path_histories(Store *store, const size_t *slots, size_t count, Day first,
@@ -207,17 +189,16 @@ GArray *store_load_path_histories(Store *store, const size_t *slots, size_t coun
     g_autoptr(GArray) days = store_load_observed_days(store, first, last, error);
     if (!days)
         return nullptr;
-    size_t needed = 0;
-    for (size_t i = 0; i < count; i++)
-        needed = MAX(needed, slots[i] + 1);
+    g_autofree uint32_t *counts = g_new(uint32_t, count);
     g_autoptr(GArray) supports = g_array_new(false, false, sizeof(DaySupport));
     for (guint day = 0; day < days->len && count > 0; day++) {
         const DayTotals *totals = &g_array_index(days, DayTotals, day);
-        g_autofree uint32_t *counts = load_counts(store, totals->day, needed, error);
-        if (!counts)
+        g_autoptr(GBytes) data = nullptr;
+        if (!load_counts(store, totals->day, &data, error) ||
+            !counts_pick(data, slots, count, counts, error))
             return nullptr;
         for (size_t i = 0; i < count; i++) {
-            DaySupport support = {totals->day, counts[slots[i]], (uint32_t)totals->sessions};
+            DaySupport support = {totals->day, counts[i], (uint32_t)totals->sessions};
             g_array_append_val(supports, support);
         }
     }
@@ -231,9 +212,11 @@ History *store_load_history(Store *store, Day first, Day last, GError **error)
     if (!paths)
         return nullptr;
     g_autoptr(History) history = history_new(paths, (DayTotals *)days->data, days->len);
+    g_autofree uint32_t *counts = g_new(uint32_t, paths->count);
     for (size_t i = 0; i < history->day_count; i++) {
-        g_autofree uint32_t *counts = load_counts(store, history->days[i], paths->count, error);
-        if (!counts)
+        g_autoptr(GBytes) data = nullptr;
+        if (!load_counts(store, history->days[i], &data, error) ||
+            !counts_decode(data, paths->count, counts, error))
             return nullptr;
         history_set_day(history, i, counts);
     }

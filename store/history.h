@@ -61,6 +61,5 @@ bool store_delete_days(Store *store, Day first, Day last, GError **error);
 /* Replaces the tracked paths. The counts of every day must be saved anew with them. */
 bool store_save_paths(Store *store, const PathSet *paths, GError **error);
 
-/* Packs one day's counts, given in the order of the PathSet, for store_save_counts. */
-GBytes *counts_encode(const uint32_t *counts, size_t path_count);
+/* `counts` is from counts_encode, in the order of the PathSet. */
 bool store_save_counts(Store *store, Day day, GBytes *counts, GError **error);

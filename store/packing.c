@@ -147,6 +147,22 @@ GBytes *packer_finish(Packer *packer)
     return data;
 }
 
+/* The plain size of the next one is not a frame. */
+GBytes *packed_take_next(GBytes *all, size_t *offset)
+{
+    if (!all)
+        return nullptr;
+    size_t size, start = *offset;
+    const uint8_t *bytes = g_bytes_get_data(all, &size);
+    for (*offset = MIN(start + SIZE_BYTES, size); *offset < size;) {
+        size_t frame = ZSTD_findFrameCompressedSize(bytes + *offset, size - *offset);
+        if (ZSTD_isError(frame))
+            break;
+        *offset += frame;
+    }
+    return g_bytes_new_from_bytes(all, start, *offset - start);
+}
+
 void unpacker_open(Unpacker *unpacker, GBytes *data)
 {
     *unpacker = (Unpacker){.damaged = true};

@@ -24,6 +24,10 @@ void packer_add_texts(Packer *packer, const Span *texts, size_t count);
 /* Hands over the BLOB, and empties the packer. */
 GBytes *packer_finish(Packer *packer);
 
+/* BLOBs may stand end to end. Returns the one at `*offset` in `all`, and moves past it. It is
+ * empty past the end, and nullptr when `all` is. */
+GBytes *packed_take_next(GBytes *all, size_t *offset);
+
 /* Reads any bytes safely. After a fault `damaged` stays set, and all parts read as zeros. */
 typedef struct {
     uint8_t *buffer;
