@@ -95,19 +95,25 @@ static bool choose_asked(const Call *call, const GArray *days, GPtrArray *names,
     return true;
 }
 
-static void add_section_points(Call *call, const GPtrArray *names, const DayTotals *totals,
-                               const Sequences *sequences)
+typedef struct {
+    const Call *call;
+    const GPtrArray *names;
+    uint32_t *sessions; /* by day, then by name */
+} SectionCurves;
+
+static void count_section_points(const Sequences *day, size_t index, unsigned, void *context)
 {
+    const SectionCurves *curves = context;
+    const Call *call = curves->call;
     bool asked = call->arguments.pages->len > 0;
     g_autoptr(Tally) counts = tally_new(SECTION_WIDTH);
     if (!asked)
-        sections_count(call->context->history, sequences, counts);
-    for (size_t i = 0; i < names->len; i++) {
-        const char *name = names->pdata[i], *glob = glob_of(call, name);
-        uint32_t sessions = asked ? support_of(sequences, &glob, 1)
-                                  : (uint32_t)tally_row(counts, span_of(name))[SECTION_SESSIONS];
-        add_point(call, name, name,
-                  &(DaySupport){totals->day, sessions, (uint32_t)totals->sessions});
+        sections_count(call->context->history, day, counts);
+    for (size_t i = 0; i < curves->names->len; i++) {
+        const char *name = curves->names->pdata[i], *glob = glob_of(call, name);
+        curves->sessions[index * curves->names->len + i] =
+            asked ? support_of(day, &glob, 1)
+                  : (uint32_t)tally_row(counts, span_of(name))[SECTION_SESSIONS];
     }
 }
 
@@ -118,12 +124,16 @@ static bool list_section_curves(Call *call, GError **error)
     if (!days || !(call->arguments.pages->len > 0 ? choose_asked(call, days, names, error)
                                                   : choose_busiest(call, days, names, error)))
         return false;
-    for (size_t i = 0; i < days->len && names->len > 0; i++) {
-        const DayTotals *totals = &g_array_index(days, DayTotals, i);
-        g_autoptr(Sequences) sequences = scan_sequences(call, totals->day, error);
-        if (!sequences)
-            return false;
-        add_section_points(call, names, totals, sequences);
+    size_t points = (size_t)days->len * names->len;
+    g_autofree uint32_t *sessions = g_new(uint32_t, points);
+    if (points > 0 && !scan_each_day(call, days, count_section_points,
+                                     &(SectionCurves){call, names, sessions}, error))
+        return false;
+    for (size_t i = 0; i < points; i++) {
+        const DayTotals *totals = &g_array_index(days, DayTotals, i / names->len);
+        const char *name = names->pdata[i % names->len];
+        add_point(call, name, name,
+                  &(DaySupport){totals->day, sessions[i], (uint32_t)totals->sessions});
     }
     return true;
 }

@@ -31,34 +31,21 @@ static const Column transition_columns[] = {
     {},
 };
 
-typedef void DayVisitor(const Sequences *day, void *context);
-
-static bool visit_days(const Call *call, const GArray *days, DayVisitor *visit, void *context,
-                       GError **error)
-{
-    for (guint i = 0; i < days->len; i++) {
-        Day day = g_array_index(days, DayTotals, i).day;
-        g_autoptr(Sequences) sequences = scan_sequences(call, day, error);
-        if (!sequences)
-            return false;
-        visit(sequences, context);
-    }
-    return true;
-}
-
 typedef struct {
     const GPtrArray *pages;
-    uint64_t sessions[MAX_STEPS];
+    _Atomic uint64_t sessions[MAX_STEPS];
 } Funnel;
 
-static void count_funnel(const Sequences *day, void *context)
+static void count_funnel(const Sequences *day, size_t, unsigned, void *context)
 {
     Funnel *funnel = context;
-    support_add_steps(day, (const char *const *)funnel->pages->pdata, funnel->pages->len,
-                      funnel->sessions);
+    uint64_t sessions[MAX_STEPS] = {};
+    support_add_steps(day, (const char *const *)funnel->pages->pdata, funnel->pages->len, sessions);
+    for (guint step = 0; step < funnel->pages->len; step++)
+        funnel->sessions[step] += sessions[step];
 }
 
-static void add_steps(Call *call, const uint64_t *sessions)
+static void add_steps(Call *call, const _Atomic uint64_t *sessions)
 {
     const GPtrArray *names = call->arguments.page_names;
     for (size_t i = 0; i < names->len; i++)
@@ -80,7 +67,7 @@ static bool list_funnel(Call *call, GError **error)
                            pages->len, MAX_STEPS);
     Funnel funnel = {.pages = pages};
     g_autoptr(GArray) days = sections_load_days(call, error);
-    if (!days || !visit_days(call, days, count_funnel, &funnel, error))
+    if (!days || !scan_each_day(call, days, count_funnel, &funnel, error))
         return false;
     /* A later step that no one took is shown at 0, unless the site has no such page. */
     bool known = funnel.sessions[0] > 0;
@@ -95,8 +82,7 @@ static bool list_funnel(Call *call, GError **error)
 
 typedef struct {
     const char *glob;
-    Tally *sums;
-    uint64_t sessions;
+    _Atomic uint64_t sessions;
 } Transitions;
 
 typedef struct {
@@ -105,10 +91,10 @@ typedef struct {
     uint64_t sessions;
 } Transition;
 
-static void count_transitions(const Sequences *day, void *context)
+static void count_transitions(const Sequences *day, Tally *sums, void *context)
 {
     Transitions *transitions = context;
-    transitions->sessions += transitions_count(day, transitions->glob, transitions->sums);
+    transitions->sessions += transitions_count(day, transitions->glob, sums);
 }
 
 static int busiest_first(const void *a, const void *b)
@@ -139,10 +125,12 @@ static bool list_transitions(Call *call, GError **error)
 {
     if (call->arguments.pages->len > 1)
         return call_refuse(error, HTTP_BAD_REQUEST, "'page' is given more than once");
-    g_autoptr(Tally) sums = tally_new(DIRECTION_COUNT);
-    Transitions transitions = {.glob = call->arguments.pages->pdata[0], .sums = sums};
+    Transitions transitions = {.glob = call->arguments.pages->pdata[0]};
     g_autoptr(GArray) days = sections_load_days(call, error);
-    if (!days || !visit_days(call, days, count_transitions, &transitions, error))
+    g_autoptr(Tally) sums =
+        days ? scan_sum_days(call, days, DIRECTION_COUNT, count_transitions, &transitions, error)
+             : nullptr;
+    if (!sums)
         return false;
     g_autoptr(GArray) rows = rank_transitions(sums);
     for (guint i = 0; i < rows->len; i++) {

@@ -40,15 +40,13 @@ bool paths_refuse_unknown(const Call *call, GError **error)
 
 typedef struct {
     Call *call;
-    const GArray *memberships;
+    const Memberships *memberships;
 } Listing;
 
 static void add_path(const ListedPath *path, void *context)
 {
     const Listing *listing = context;
-    ClusterId cluster;
-    bool is_member = membership_find(listing->memberships, path->id, &cluster);
-    paths_add_row(listing->call, path, is_member ? &cluster : nullptr);
+    paths_add_row(listing->call, path, memberships_find(listing->memberships, path->id));
 }
 
 static bool add_paths(Call *call, const PathFilter *filter, GError **error)
@@ -56,7 +54,7 @@ static bool add_paths(Call *call, const PathFilter *filter, GError **error)
     int64_t run;
     if (!runs_choose(call, &run, error))
         return false;
-    g_autoptr(GArray) memberships = store_load_memberships(call->store, run, error);
+    g_autoptr(Memberships) memberships = store_load_memberships(call->store, run, error);
     return memberships &&
            store_list_paths(call->store, filter, add_path, &(Listing){call, memberships}, error);
 }

@@ -18,16 +18,10 @@ enum {
     SESSIONS,
     FIRST_SEEN,
     LAST_SEEN,
-    TOP_LANDING,
-    HOST_WIDTH
+    LANDING_WIDTH,
+    TOP_LANDING = LANDING_WIDTH,
+    HOST_WIDTH,
 };
-
-typedef struct {
-    const Call *call;
-    Tally *own_hosts;
-    Tally *hosts;
-    Tally *landings; /* by the stored key */
-} Sums;
 
 bool referrers_read_days(const Call *call, Summary summary, size_t width, DayTallyVisitor *visit,
                          void *context, GError **error)
@@ -61,47 +55,56 @@ bool referrers_admit_page(const Call *call, const char *page)
     return pages->len == 0 || page_matches(pages->pdata[0], page);
 }
 
-static void add_day(Day day, Span key, const uint64_t *row, void *context)
+static void add_day(Day day, Span key, const uint64_t *row, void *landings)
 {
-    const Sums *sums = context;
-    const char *page;
-    Span host = referrers_split(key, &page);
-    if (!page || !referrers_admit_page(sums->call, page) ||
-        !arguments_admit(&sums->call->arguments, key.data) ||
-        own_hosts_include(sums->own_hosts, host))
-        return;
-    tally_add(sums->landings, key, row);
-    uint64_t *sum = tally_row(sums->hosts, host);
+    uint64_t *sum = tally_row(landings, key);
     if (sum[SESSIONS] == 0)
         sum[FIRST_SEEN] = (uint64_t)day;
     sum[LAST_SEEN] = (uint64_t)day;
     sum[SESSIONS] += *row;
 }
 
-/* Returns the sessions of all hosts. */
-static uint64_t find_top_landings(const Sums *sums)
+static void add_landing(uint64_t *host, const Tally *landings, uint32_t row)
 {
+    const uint64_t *sum = tally_row_at(landings, row);
+    bool is_first = host[SESSIONS] == 0;
+    if (is_first || tally_ranks_before(landings, SESSIONS, row, (uint32_t)host[TOP_LANDING]))
+        host[TOP_LANDING] = row;
+    if (is_first || (Day)sum[FIRST_SEEN] < (Day)host[FIRST_SEEN])
+        host[FIRST_SEEN] = sum[FIRST_SEEN];
+    if (is_first || (Day)sum[LAST_SEEN] > (Day)host[LAST_SEEN])
+        host[LAST_SEEN] = sum[LAST_SEEN];
+    host[SESSIONS] += sum[SESSIONS];
+}
+
+/* Adds the landings that the call admits to their hosts, and returns their sessions. */
+static uint64_t sum_by_host(const Call *call, const Tally *landings, Tally *hosts)
+{
+    const Span *keys = landings->keys.entries;
+    g_autoptr(Tally) own_hosts = own_hosts_new();
+    for (uint32_t row = 0; row < landings->keys.count; row++)
+        own_hosts_learn(own_hosts, keys[row], tally_row_at(landings, row)[SESSIONS]);
     uint64_t sessions = 0;
-    g_autofree uint32_t *order = tally_rank(sums->landings, 0);
-    for (size_t i = sums->landings->keys.count; i-- > 0;) {
+    for (uint32_t row = 0; row < landings->keys.count; row++) {
         const char *page;
-        Span host = referrers_split(sums->landings->keys.entries[order[i]], &page);
-        tally_row(sums->hosts, host)[TOP_LANDING] = order[i];
-        sessions += *tally_row_at(sums->landings, order[i]);
+        Span host = referrers_split(keys[row], &page);
+        if (!page || !referrers_admit_page(call, page) ||
+            !arguments_admit(&call->arguments, keys[row].data) ||
+            own_hosts_include(own_hosts, host))
+            continue;
+        add_landing(tally_row(hosts, host), landings, row);
+        sessions += tally_row_at(landings, row)[SESSIONS];
     }
     return sessions;
 }
 
 static bool list_referrers(Call *call, GError **error)
 {
-    g_autoptr(Tally) own_hosts = referrers_load_own_hosts(call, error);
-    g_autoptr(Tally) hosts = tally_new(HOST_WIDTH);
-    g_autoptr(Tally) landings = tally_new(REFERRERS_WIDTH);
-    Sums sums = {call, own_hosts, hosts, landings};
-    if (!own_hosts ||
-        !referrers_read_days(call, SUMMARY_REFERRERS, REFERRERS_WIDTH, add_day, &sums, error))
+    g_autoptr(Tally) landings = tally_new(LANDING_WIDTH); /* by the stored key */
+    if (!referrers_read_days(call, SUMMARY_REFERRERS, REFERRERS_WIDTH, add_day, landings, error))
         return false;
-    double all = (double)find_top_landings(&sums);
+    g_autoptr(Tally) hosts = tally_new(HOST_WIDTH);
+    double all = (double)sum_by_host(call, landings, hosts);
     g_autofree uint32_t *order = tally_rank(hosts, SESSIONS);
     for (size_t i = 0; i < hosts->keys.count; i++) {
         const int64_t *sum = (const int64_t *)tally_row_at(hosts, order[i]);

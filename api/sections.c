@@ -28,17 +28,15 @@ GArray *sections_load_days(const Call *call, GError **error)
     return store_load_observed_days(call->store, first, MIN(last, call->today), error);
 }
 
+static void count_sections(const Sequences *day, Tally *sums, void *options)
+{
+    sections_count(options, day, sums);
+}
+
 Tally *sections_sum(const Call *call, const GArray *days, GError **error)
 {
-    g_autoptr(Tally) sums = tally_new(SECTION_WIDTH);
-    for (size_t i = 0; i < days->len; i++) {
-        g_autoptr(Sequences) sequences =
-            scan_sequences(call, g_array_index(days, DayTotals, i).day, error);
-        if (!sequences)
-            return nullptr;
-        sections_count(call->context->history, sequences, sums);
-    }
-    return g_steal_pointer(&sums);
+    return scan_sum_days(call, days, SECTION_WIDTH, count_sections, (void *)call->context->history,
+                         error);
 }
 
 bool sections_is_known(const Call *call, const char *glob, const GArray *days, bool *known,

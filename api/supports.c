@@ -59,23 +59,30 @@ static bool list_path_history(Call *call, GError **error)
     return supports != nullptr;
 }
 
+typedef struct {
+    const GPtrArray *pages;
+    const GArray *days;
+    GArray *supports; /* of each day */
+} Counting;
+
+static void count_support(const Sequences *day, size_t index, unsigned, void *context)
+{
+    const Counting *counting = context;
+    const GPtrArray *pages = counting->pages;
+    const DayTotals *totals = &g_array_index(counting->days, DayTotals, index);
+    g_array_index(counting->supports, DaySupport, index) = (DaySupport){
+        .day = totals->day,
+        .sessions = support_of(day, (const char *const *)pages->pdata, pages->len),
+        .group_size = (uint32_t)totals->sessions,
+    };
+}
+
 static GArray *count_supports(const Call *call, const GArray *days, GError **error)
 {
-    const GPtrArray *pages = call->arguments.pages;
     g_autoptr(GArray) supports = g_array_new(false, false, sizeof(DaySupport));
-    for (size_t i = 0; i < days->len; i++) {
-        const DayTotals *totals = &g_array_index(days, DayTotals, i);
-        g_autoptr(Sequences) sequences = scan_sequences(call, totals->day, error);
-        if (!sequences)
-            return nullptr;
-        DaySupport support = {
-            .day = totals->day,
-            .sessions = support_of(sequences, (const char *const *)pages->pdata, pages->len),
-            .group_size = (uint32_t)totals->sessions,
-        };
-        g_array_append_val(supports, support);
-    }
-    return g_steal_pointer(&supports);
+    Counting counting = {call->arguments.pages, days, g_array_set_size(supports, days->len)};
+    return scan_each_day(call, days, count_support, &counting, error) ? g_steal_pointer(&supports)
+                                                                      : nullptr;
 }
 
 static bool list_support(Call *call, GError **error)

@@ -31,10 +31,13 @@ static void pack_members(Packer *packer, const GArray *members)
 /* Ids would not compress, and the pages give them. */
 static void identify(ClusterMember *member)
 {
-    g_auto(GStrv) pages = g_strsplit(member->pages, " ", -1);
-    for (member->id = PATH_ROOT; pages[member->depth]; member->depth++) {
+    member->id = PATH_ROOT;
+    for (const char *page = member->pages, *end = page; *end; page = end + 1) {
+        end = strchrnul(page, ' ');
         member->parent = member->id;
-        member->id = path_id_extend(member->parent, page_hash(pages[member->depth]));
+        member->id =
+            path_id_extend(member->parent, page_hash_span((Span){page, (size_t)(end - page)}));
+        member->depth++;
     }
 }
 

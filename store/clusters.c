@@ -1,6 +1,7 @@
 #include "store/clusters.h"
 
 #include "store/cluster_parts.h"
+#include "store/id_map.h"
 #include "store/query.h"
 
 static GArray *part_new(const ClusterPart *part)
@@ -100,39 +101,45 @@ GArray *store_load_cluster_subtrees(Store *store, int64_t run, ClusterId cluster
     return load_part(store, &CLUSTER_SUBTREES, run, cluster, error);
 }
 
-static int by_path(const void *first, const void *second)
-{
-    const Membership *a = first, *b = second;
-    return (a->path > b->path) - (a->path < b->path);
-}
+struct Memberships {
+    IdMap paths;
+    GArray *clusters; /* a ClusterId for each of those */
+};
 
-GArray *store_load_memberships(Store *store, int64_t run, GError **error)
+Memberships *store_load_memberships(Store *store, int64_t run, GError **error)
 {
     g_autoptr(GArray) clusters = store_load_clusters(store, run, error);
     if (!clusters)
         return nullptr;
-    g_autoptr(GArray) memberships = g_array_new(false, false, sizeof(Membership));
+    g_autoptr(Memberships) memberships = g_new(Memberships, 1);
+    id_map_init(&memberships->paths);
+    memberships->clusters = g_array_new(false, false, sizeof(ClusterId));
     for (size_t i = 0; i < clusters->len; i++) {
         ClusterId cluster = g_array_index(clusters, Cluster, i).id;
         g_autoptr(GArray) members = store_load_cluster_members(store, run, cluster, error);
         if (!members)
             return nullptr;
         for (size_t j = 0; j < members->len; j++) {
-            Membership membership = {g_array_index(members, ClusterMember, j).id, cluster};
-            g_array_append_val(memberships, membership);
+            PathId path = g_array_index(members, ClusterMember, j).id;
+            if (id_map_intern(&memberships->paths, path) == memberships->clusters->len)
+                g_array_append_val(memberships->clusters, cluster);
         }
     }
-    g_array_sort(memberships, by_path);
     return g_steal_pointer(&memberships);
 }
 
-bool membership_find(const GArray *memberships, PathId path, ClusterId *cluster)
+void memberships_free(Memberships *memberships)
 {
-    guint index;
-    if (!g_array_binary_search((GArray *)memberships, &(Membership){.path = path}, by_path, &index))
-        return false;
-    *cluster = g_array_index(memberships, Membership, index).cluster;
-    return true;
+    id_map_destroy(&memberships->paths);
+    g_array_unref(memberships->clusters);
+    g_free(memberships);
+}
+
+const ClusterId *memberships_find(const Memberships *memberships, PathId path)
+{
+    uint32_t number = id_map_find(&memberships->paths, path);
+    return number == ID_MAP_ABSENT ? nullptr
+                                   : &g_array_index(memberships->clusters, ClusterId, number);
 }
 
 static GBytes *pack_part(Packer *packer, const ClusterPart *part, const GArray *items)

@@ -54,16 +54,15 @@ GArray *store_load_cluster_curve(Store *store, int64_t run, ClusterId cluster, G
 /* A cluster's ClusterSubtrees, largest first. */
 GArray *store_load_cluster_subtrees(Store *store, int64_t run, ClusterId cluster, GError **error);
 
-typedef struct {
-    PathId path;
-    ClusterId cluster;
-} Membership;
+/* Which cluster of a run each path is in. */
+typedef struct Memberships Memberships;
 
-/* The Memberships of a run, for membership_find. */
-GArray *store_load_memberships(Store *store, int64_t run, GError **error);
+Memberships *store_load_memberships(Store *store, int64_t run, GError **error);
+void memberships_free(Memberships *memberships);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Memberships, memberships_free)
 
-/* False when the path is in no cluster. */
-bool membership_find(const GArray *memberships, PathId path, ClusterId *cluster);
+/* nullptr when the path is in no cluster. */
+const ClusterId *memberships_find(const Memberships *memberships, PathId path);
 
 /* The rest is for making a run. */
 

@@ -10,7 +10,12 @@ constexpr int TEXT_CHUNK = 4096;
 
 uint64_t page_hash(const char *page)
 {
-    return XXH3_64bits(page, strlen(page));
+    return page_hash_span(span_of(page));
+}
+
+uint64_t page_hash_span(Span page)
+{
+    return XXH3_64bits(page.data, page.length);
 }
 
 PathId path_id_extend(PathId parent, uint64_t page_hash)

@@ -4,6 +4,7 @@
 #include <glib.h>
 
 #include "store/day.h"
+#include "store/span.h"
 
 /* An unkeyed hash of a path's pages: the same in every database. */
 typedef uint64_t PathId;
@@ -12,6 +13,7 @@ typedef uint64_t PathId;
 constexpr int PATH_ID_TEXT_SIZE = 17;
 
 uint64_t page_hash(const char *page);
+uint64_t page_hash_span(Span page);
 
 /* The id of the path that extends `parent` by a page. */
 PathId path_id_extend(PathId parent, uint64_t page_hash);

@@ -98,6 +98,11 @@ static int compare_rows(const void *a, const void *b, void *context)
                   ranking->tally->keys.entries[right].data);
 }
 
+bool tally_ranks_before(const Tally *tally, size_t column, uint32_t row, uint32_t other)
+{
+    return compare_rows(&row, &other, &(Ranking){tally, column}) < 0;
+}
+
 uint32_t *tally_rank(const Tally *tally, size_t column)
 {
     uint32_t *order = g_new(uint32_t, tally->keys.count + 1);

@@ -48,6 +48,9 @@ static inline uint64_t *tally_recall(const Tally *tally, uint64_t id)
 /* Spells a key in `scratch`: the parts, with a space between each two. */
 Span tally_join_key(GString *scratch, const Span *parts, size_t count);
 
+/* Whether `row` comes before `other` in the order of tally_rank. */
+bool tally_ranks_before(const Tally *tally, size_t column, uint32_t row, uint32_t other);
+
 /* The row numbers, largest in `column` first, and then by key. The caller frees them. */
 uint32_t *tally_rank(const Tally *tally, size_t column);
 

@@ -67,8 +67,7 @@ static double evidence_of(const Search *search, const double *wholes, bool rose)
 static bool judge(Search *search, uint32_t subject, Mover *mover)
 {
     double totals[STRETCH_COUNT] = {};
-    if (!load_subject(search, subject, totals))
-        return false;
+    load_subject(search, subject, totals);
     *mover = (Mover){.subject = subject, .repeats = ID_MAP_ABSENT};
     for (Stretch period = STRETCH_BEFORE; period <= STRETCH_AFTER; period++) {
         mover->sessions[period] = totals[period] / search->day_counts[period];
@@ -158,11 +157,14 @@ GArray *movers_find(const Subjects *subjects, const ChangeDays *days, const doub
     search_init(&search, baseline);
     if (search.day_counts[STRETCH_BEFORE] == 0 || search.day_counts[STRETCH_AFTER] == 0)
         return movers;
-    for (uint32_t i = 0; i < subjects->list->len; i++)
-        search.tested += load_subject(&search, i, (double[STRETCH_COUNT]){});
+    g_autofree bool *is_tested = g_new(bool, subjects->list->len);
+    for (uint32_t i = 0; i < subjects->list->len; i++) {
+        is_tested[i] = load_subject(&search, i, (double[STRETCH_COUNT]){});
+        search.tested += is_tested[i];
+    }
     for (uint32_t i = 0; i < subjects->list->len; i++) {
         Mover mover;
-        if (!judge(&search, i, &mover))
+        if (!is_tested[i] || !judge(&search, i, &mover))
             continue;
         mover.kind = g_array_index(subjects->list, Subject, i).kind;
         mover.name = subjects_spell(subjects, i);

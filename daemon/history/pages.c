@@ -133,7 +133,10 @@ char *page_section(const char *page)
 {
     const char *end = page_path(page);
     end += *end ? 1 + strcspn(end + 1, "/?") : 0;
-    return g_strdup_printf("%.*s%s", (int)(end - page), page, *end == '/' ? "/*" : "");
+    size_t length = (size_t)(end - page);
+    char *glob = g_malloc(length + sizeof "/*");
+    g_stpcpy(mempcpy(glob, page, length), *end == '/' ? "/*" : "");
+    return glob;
 }
 
 static bool ends_glob(char letter)
