@@ -56,7 +56,9 @@ void checkpoint_wait(Store *writer);
  * for an empty database. Call it before connecting: closing a file drops SQLite's locks on it. */
 bool inspect_header(const Store *store, GError **error);
 
-/* Reads every page, since writing to a damaged file can destroy what could still be saved. */
+/* Writing to a damaged file can destroy what could still be saved. This reads the top of every
+ * table and index, at a cost that does not grow with the file, and has each other page checked
+ * when it is first read, which is before it is changed. */
 bool inspect_pages(Store *store, GError **error);
 
 /* Refuses a file that is not ours or is too new, and for a reader one that is too old. It writes

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "store/connection.h"
+#include "store/query.h"
 
 #define MAGIC "SQLite format 3"
 
@@ -31,10 +32,17 @@ bool inspect_header(const Store *store, GError **error)
            connection_refuse(store, FOREIGN_DATABASE, error);
 }
 
+/* For each table and index, a statement that reads from its root down to its first row. */
+#define PROBES                                                                                     \
+    "SELECT group_concat(format('SELECT 1 FROM \"%w\" %s LIMIT 1', tbl_name, "                     \
+    "  iif(type = 'table', 'NOT INDEXED', format('INDEXED BY \"%w\"', name))), ';') "              \
+    "FROM sqlite_schema WHERE rootpage > 0"
+
 bool inspect_pages(Store *store, GError **error)
 {
-    int64_t is_sound;
-    return connection_ask(store, "SELECT quick_check = 'ok' FROM pragma_quick_check(1)", &is_sound,
-                          error) &&
-           (is_sound || connection_refuse(store, DAMAGED_DATABASE, error));
+    if (!connection_run(store, "PRAGMA cell_size_check = ON", error))
+        return false;
+    Query *query = query_open(store, PROBES);
+    g_autofree char *probes = query_next(query) ? g_strdup(query_text(query, 0)) : nullptr;
+    return query_finish(query, error) && (!probes || connection_run(store, probes, error));
 }
