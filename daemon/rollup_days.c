@@ -16,6 +16,7 @@ typedef struct {
     SessionReader *reader;
     GroupBuilder *group;
     Summaries *summaries;
+    GArray *blocks; /* of the day before */
 } Worker;
 
 typedef struct {
@@ -74,9 +75,12 @@ static void add_session(const Session *session, void *context)
 static bool rebuild_day(const Rebuild *rebuild, Worker *worker, RebuiltDay *rebuilt, GError **error)
 {
     Day day = rebuilt->totals.day;
-    g_autoptr(GArray) blocks = store_load_blocks(
-        rebuild->store, session_reader_day_range(worker->reader, day), rebuild->through, error);
-    if (!blocks || !session_reader_read(worker->reader, day, blocks, add_session, worker, error))
+    g_autoptr(GArray) earlier = worker->blocks;
+    worker->blocks =
+        store_load_more_blocks(rebuild->store, session_reader_day_range(worker->reader, day),
+                               rebuild->through, earlier, error);
+    if (!worker->blocks ||
+        !session_reader_read(worker->reader, day, worker->blocks, add_session, worker, error))
         return false;
     rebuilt->sequences = group_builder_finish(worker->group, &rebuilt->totals);
     rebuilt->totals.day = day;
@@ -89,8 +93,8 @@ static bool rebuild_stretch(size_t stretch, unsigned worker_number, void *contex
     const Rebuild *rebuild = context;
     Worker *worker = &rebuild->workers[worker_number];
     if (!worker->reader)
-        *worker =
-            (Worker){session_reader_new(rebuild->options), group_builder_new(), summaries_new()};
+        *worker = (Worker){session_reader_new(rebuild->options), group_builder_new(),
+                           summaries_new(), nullptr};
     size_t count = rebuild->days->len;
     size_t end = (stretch + 1) * count / rebuild->stretches;
     for (size_t i = stretch * count / rebuild->stretches; i < end; i++) {
@@ -120,6 +124,7 @@ GArray *rollup_rebuild_days(Store *store, const HistoryOptions *options, int64_t
         g_clear_pointer(&workers[i].reader, session_reader_free);
         g_clear_pointer(&workers[i].group, group_builder_free);
         g_clear_pointer(&workers[i].summaries, summaries_free);
+        g_clear_pointer(&workers[i].blocks, g_array_unref);
     }
     return ok ? g_steal_pointer(&days) : nullptr;
 }

@@ -1,5 +1,7 @@
 #include "store/blocks.h"
 
+#include <stdlib.h>
+
 #include "store/connection.h"
 #include "store/day.h"
 #include "store/query.h"
@@ -80,7 +82,27 @@ static void clear_stored_block(void *block)
     g_bytes_unref(((StoredBlock *)block)->data);
 }
 
-GArray *store_load_blocks(Store *store, TimeRange range, int64_t through, GError **error)
+static int compare_places(const void *a, const void *b)
+{
+    const StoredBlock *left = a, *right = b;
+    if (left->stream != right->stream)
+        return left->stream < right->stream ? -1 : 1;
+    return (left->id > right->id) - (left->id < right->id);
+}
+
+/* A block that was joined with others, or lost hits, keeps its id. */
+static GBytes *share_data(const GArray *earlier, const StoredBlock *block)
+{
+    const StoredBlock *same =
+        earlier && earlier->len > 0
+            ? bsearch(block, earlier->data, earlier->len, sizeof *block, compare_places)
+            : nullptr;
+    return same && same->data && same->hit_count == block->hit_count ? g_bytes_ref(same->data)
+                                                                     : nullptr;
+}
+
+GArray *store_load_more_blocks(Store *store, TimeRange range, int64_t through,
+                               const GArray *earlier, GError **error)
 {
     /* The ids are put in order first, so that no BLOB passes through the sorter. */
     Query *list = query_open(store, "SELECT id, stream, first_time, last_time, hits "
@@ -102,12 +124,19 @@ GArray *store_load_blocks(Store *store, TimeRange range, int64_t through, GError
                              .stream_span = {query_int(list, 2), query_int(list, 3)},
                              .hit_count = (uint32_t)query_int(list, 4)};
         query_bind_int(content, block.id);
-        block.data = query_next(content) ? query_blob(content, 0) : nullptr;
+        block.data = share_data(earlier, &block);
+        if (!block.data && query_next(content))
+            block.data = query_blob(content, 0);
         g_array_append_val(blocks, block);
         query_rewind(content);
     }
     bool ok = query_finish(content, error);
     return query_finish(list, ok ? error : nullptr) && ok ? g_steal_pointer(&blocks) : nullptr;
+}
+
+GArray *store_load_blocks(Store *store, TimeRange range, int64_t through, GError **error)
+{
+    return store_load_more_blocks(store, range, through, nullptr, error);
 }
 
 static GArray *load_from_source(const BlockSource *source, TimeRange range, GError **error)

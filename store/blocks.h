@@ -23,6 +23,11 @@ GArray *store_block_ranges(Store *store, int64_t after, int64_t through, GError 
 /* The StoredBlocks with id <= `through` that have hits in `range`, by stream and then in order. */
 GArray *store_load_blocks(Store *store, TimeRange range, int64_t through, GError **error);
 
+/* The same, sharing the data of the blocks that `earlier`, a result of either or nullptr, has too.
+ */
+GArray *store_load_more_blocks(Store *store, TimeRange range, int64_t through,
+                               const GArray *earlier, GError **error);
+
 /* Loads as store_load_blocks does, for as long as `store` is open. */
 BlockSource store_block_source(Store *store, int64_t through);
 

@@ -5,6 +5,10 @@
 
 constexpr int FIRST_SLOTS = 256;
 
+/* A second step of a look-up is a branch that the processor does not foresee, so a map is kept
+ * sparse for as long as that costs little memory. */
+constexpr unsigned SPARSE_SLOTS = 1 << 16;
+
 static void empty_slots(IdMap *map)
 {
     memset(map->slots, 0xff, ((size_t)map->mask + 1) * sizeof *map->slots);
@@ -44,7 +48,7 @@ uint32_t id_map_insert(IdMap *map, uint32_t *slot, uint64_t id)
     uint32_t number = map->count++;
     map->ids[number] = id;
     *slot = number;
-    if (map->count > map->mask / 2)
+    if (map->count > map->mask / (map->mask < SPARSE_SLOTS ? 8 : 2))
         resize(map, 2 * ((size_t)map->mask + 1));
     return number;
 }

@@ -52,7 +52,7 @@ static OpenBlock *open_block(DayHits *day, const StoredBlock *stored, GError **e
 {
     for (guint i = 0; i < day->open_blocks->len; i++) {
         OpenBlock *open = day->open_blocks->pdata[i];
-        if (stored->data && g_bytes_equal(open->data, stored->data))
+        if (open->data == stored->data || (stored->data && g_bytes_equal(open->data, stored->data)))
             return open;
     }
     Block *block = block_decode(stored->data, error);
@@ -205,26 +205,21 @@ static uint32_t find_rows(const Block *block, TimeRange range, DayStream *stream
 }
 
 /* The day's number for each of the block's visitors that has one of `rows` and falls in the
- * partition; UNSEEN for the others. They are listed first, as a branch would be taken at random. */
+ * partition; UNSEEN for the others. */
 static uint32_t *add_visitors(DayHits *day, OpenBlock *open, const uint32_t *rows, uint32_t count,
                               Partition partition)
 {
     const Block *block = open->block;
     g_autofree uint32_t *hits = g_new0(uint32_t, block->visitor_count);
-    g_autofree uint32_t *listed = g_new(uint32_t, block->visitor_count + 1);
-    uint32_t listed_count = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t visitor = block->visitor[rows[i]];
-        listed[listed_count] = visitor;
-        listed_count += hits[visitor]++ == 0;
-    }
+    for (uint32_t i = 0; i < count; i++)
+        hits[block->visitor[rows[i]]]++;
     uint32_t *numbers = new_unseen(block->visitor_count);
-    for (uint32_t i = 0; i < listed_count; i++) {
-        const Visitor *visitor = &block->visitors[listed[i]];
-        if (((visitor->hash >> 32) * partition.count) >> 32 != partition.number)
+    for (uint32_t i = 0; i < block->visitor_count; i++) {
+        const Visitor *visitor = &block->visitors[i];
+        if (hits[i] == 0 || ((visitor->hash >> 32) * partition.count) >> 32 != partition.number)
             continue;
-        uint32_t number = numbers[listed[i]] = add_visitor(day, open, visitor);
-        g_array_index(day->visitors, DayVisitor, number).end += hits[listed[i]];
+        numbers[i] = add_visitor(day, open, visitor);
+        g_array_index(day->visitors, DayVisitor, numbers[i]).end += hits[i];
     }
     return numbers;
 }
