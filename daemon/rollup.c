@@ -18,6 +18,7 @@ typedef struct {
     bool from_scratch; /* a setting has changed: only frozen days are kept */
     Frozen frozen;
     HistoryState state;
+    PathSet *counted; /* the paths as they are stored; nullptr from scratch */
     GArray *rebuilt;  /* RebuiltDay */
     GArray *observed; /* the DayTotals of all days with sessions, as they will be */
     History *window;  /* nullptr when the tracked paths stay as they are */
@@ -30,22 +31,40 @@ static void rollup_clear(Rollup *rollup)
         g_bytes_unref(rollup->counts[i]);
     g_free(rollup->counts);
     history_free(rollup->window);
+    path_set_free(rollup->counted);
     g_clear_pointer(&rollup->observed, g_array_unref);
     g_clear_pointer(&rollup->rebuilt, g_array_unref);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rollup, rollup_clear)
 
-static Sequences *load_stored(void *store, Day day, GError **error)
+static const RebuiltDay *find_rebuilt(const Rollup *rollup, Day day)
 {
-    return store_load_sequences(store, day, error);
+    return rollup->rebuilt ? rollup_find_day(rollup->rebuilt, day) : nullptr;
 }
 
-static Sequences *load_newest(void *context, Day day, GError **error)
+static Sequences *load_sequences(void *context, Day day, GError **error)
 {
     const Rollup *rollup = context;
-    const RebuiltDay *rebuilt = rollup_find_day(rollup->rebuilt, day);
+    const RebuiltDay *rebuilt = find_rebuilt(rollup, day);
     return rebuilt ? sequences_decode(rebuilt->sequences, error)
-                   : load_stored(rollup->store, day, error);
+                   : store_load_sequences(rollup->store, day, error);
+}
+
+static bool has_changed(void *rollup, Day day)
+{
+    return find_rebuilt(rollup, day) != nullptr;
+}
+
+static bool load_counts(void *context, Day day, uint32_t *counts, GError **error)
+{
+    const Rollup *rollup = context;
+    return store_load_day_counts(rollup->store, day, rollup->counted->count, counts, error);
+}
+
+/* The days as they will be: those that were rebuilt, and the others as they are stored. */
+static SequenceSource source_of(Rollup *rollup)
+{
+    return (SequenceSource){load_sequences, rollup, rollup->counted, has_changed, load_counts};
 }
 
 static int compare_days(const void *a, const void *b)
@@ -104,14 +123,14 @@ typedef struct {
     Rollup *rollup;
     size_t path_count;
     const size_t *places; /* of each day that is counted, among the observed days */
-} Recount;
+} Counting;
 
 static void keep_counts(size_t day_index, [[maybe_unused]] unsigned worker, const uint32_t *counts,
                         void *context)
 {
-    const Recount *recount = context;
-    recount->rollup->counts[recount->places[day_index]] =
-        counts_encode(counts, recount->path_count);
+    const Counting *counting = context;
+    counting->rollup->counts[counting->places[day_index]] =
+        counts_encode(counts, counting->path_count);
 }
 
 /* Counts `paths` on the days that lack their counts. */
@@ -128,9 +147,9 @@ static bool count_remaining_days(Rollup *rollup, const PathSet *paths, GError **
             days[count++] = totals;
         }
     }
-    Recount recount = {rollup, paths->count, places};
-    return tracked_count(paths, &(SequenceSource){load_newest, rollup}, days, count, keep_counts,
-                         &recount, error);
+    SequenceSource source = source_of(rollup);
+    return tracked_count(paths, &source, days, count, keep_counts,
+                         &(Counting){rollup, paths->count, places}, error);
 }
 
 static void encode_window_day(size_t day, [[maybe_unused]] unsigned worker, void *context)
@@ -150,9 +169,9 @@ static bool choose_paths(Rollup *rollup, GError **error)
     size_t first = days_before(rollup, state->first_day);
     size_t count = state->has_window ? days_before(rollup, state->last_day + 1) - first : 0;
     const DayTotals *days = count ? &g_array_index(rollup->observed, DayTotals, first) : nullptr;
+    SequenceSource source = source_of(rollup);
     rollup->window =
-        tracked_history(&rollup->settings->history, &(SequenceSource){load_newest, rollup}, days,
-                        count, state->last_day, error);
+        tracked_history(&rollup->settings->history, &source, days, count, state->last_day, error);
     if (!rollup->window)
         return false;
     state->version++;
@@ -160,12 +179,6 @@ static bool choose_paths(Rollup *rollup, GError **error)
     state->paths_left_out = rollup->window->paths->left_out;
     parallel_for(count, encode_window_day, rollup);
     return count_remaining_days(rollup, rollup->window->paths, error);
-}
-
-static bool keep_paths(Rollup *rollup, GError **error)
-{
-    g_autoptr(PathSet) paths = store_load_paths(rollup->store, error);
-    return paths && count_remaining_days(rollup, paths, error);
 }
 
 static bool replace_day(Store *store, const RebuiltDay *rebuilt, GError **error)
@@ -225,9 +238,12 @@ static bool derive(Store *writer, const Settings *settings, int64_t now, const a
     bool choose = move_window(&rollup, calendar_day_of(settings->history.calendar, now));
     if ((stop && *stop) || (!choose && rollup.rebuilt->len == 0))
         return true;
+    if (!rollup.from_scratch && !(rollup.counted = store_load_paths(writer, error)))
+        return false;
     rollup.state.rolled_through = newest;
     rollup.state.rolled_at = now;
-    return (choose ? choose_paths(&rollup, error) : keep_paths(&rollup, error)) &&
+    return (choose ? choose_paths(&rollup, error)
+                   : count_remaining_days(&rollup, rollup.counted, error)) &&
            store_write(writer, STORE_LAZY, publish, &rollup, error);
 }
 
@@ -272,7 +288,10 @@ History *rollup_history_as_of(Store *store, const HistoryOptions *options, Day d
     if (state.has_window && state.first_day == first && state.last_day == day)
         return store_load_history(store, first, day, error);
     g_autoptr(GArray) days = store_load_observed_days(store, first, day, error);
-    return days ? tracked_history(options, &(SequenceSource){load_stored, store},
-                                  (const DayTotals *)days->data, days->len, day, error)
-                : nullptr;
+    g_auto(Rollup) stored = {.store = store,
+                             .counted = days ? store_load_paths(store, error) : nullptr};
+    SequenceSource source = source_of(&stored);
+    return stored.counted ? tracked_history(options, &source, (const DayTotals *)days->data,
+                                            days->len, day, error)
+                          : nullptr;
 }

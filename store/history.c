@@ -222,3 +222,12 @@ History *store_load_history(Store *store, Day first, Day last, GError **error)
     }
     return g_steal_pointer(&history);
 }
+
+bool store_load_day_counts(Store *store, Day day, size_t path_count, uint32_t *counts,
+                           GError **error)
+{
+    g_autofree uint32_t *all = load_counts(store, day, path_count, error);
+    if (all)
+        memcpy(counts, all, path_count * sizeof *all);
+    return all;
+}

@@ -46,6 +46,10 @@ typedef struct {
 GArray *store_load_path_histories(Store *store, const size_t *slots, size_t count, Day first,
                                   Day last, GError **error);
 
+/* One day's counts of the first `path_count` tracked paths. The day must have sessions. */
+bool store_load_day_counts(Store *store, Day day, size_t path_count, uint32_t *counts,
+                           GError **error);
+
 /* Every tracked path's counts on the days with sessions from `first` to `last`. */
 History *store_load_history(Store *store, Day first, Day last, GError **error);
 

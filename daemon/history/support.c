@@ -15,12 +15,16 @@ typedef struct {
     uint32_t tried;      /* how many matched paths this page has been tried on */
 } Page;
 
+typedef struct {
+    uint32_t path, parent;
+} Ending;
+
 struct SupportCounter {
     const PathSet *set;
     IdMap path_numbers;
     IdMap page_numbers;
     Page *pages;
-    uint32_t *endings;
+    Ending *endings;
 
     uint64_t sequence;    /* counts the sequences read, from 1 */
     uint64_t *matched_in; /* per path: the last sequence that supported it */
@@ -46,7 +50,7 @@ static void index_pages(SupportCounter *counter)
         if (set->paths[i].parent < 0)
             pages[page_of[i]].root = i;
         else
-            counter->endings[pages[page_of[i]].end++] = i;
+            counter->endings[pages[page_of[i]].end++] = (Ending){i, (uint32_t)set->paths[i].parent};
     }
 }
 
@@ -54,9 +58,9 @@ SupportCounter *support_counter_new(const PathSet *paths)
 {
     SupportCounter *counter = g_new(SupportCounter, 1);
     *counter = (SupportCounter){.set = paths,
-                                .endings = g_new(uint32_t, paths->count),
+                                .endings = g_new(Ending, paths->count),
                                 .matched_in = g_new0(uint64_t, paths->count),
-                                .matched = g_new(uint32_t, paths->count)};
+                                .matched = g_new(uint32_t, paths->count + 1)};
     id_map_init(&counter->path_numbers);
     id_map_init(&counter->page_numbers);
     for (size_t i = 0; i < paths->count; i++)
@@ -86,6 +90,21 @@ static void match(SupportCounter *counter, uint32_t path)
     counter->matched[counter->matched_count++] = path;
 }
 
+/* It takes no branch on which of them match, as none could be foreseen. */
+static void match_endings(SupportCounter *counter, const Page *page)
+{
+    uint64_t sequence = counter->sequence, *matched_in = counter->matched_in;
+    uint32_t count = counter->matched_count;
+    for (const Ending *ending = counter->endings + page->first, *end = counter->endings + page->end;
+         ending < end; ending++) {
+        uint64_t own = matched_in[ending->path], parents = matched_in[ending->parent];
+        counter->matched[count] = ending->path;
+        count += (unsigned)(parents == sequence) & (own != sequence);
+        matched_in[ending->path] = own ^ ((own ^ sequence) & -(uint64_t)(parents == sequence));
+    }
+    counter->matched_count = count;
+}
+
 /* No path holds a page twice, so what this step matches cannot extend by it again. */
 static void step(SupportCounter *counter, uint32_t page_number)
 {
@@ -95,9 +114,7 @@ static void step(SupportCounter *counter, uint32_t page_number)
     uint32_t matched = counter->matched_count;
     /* A look-up costs about as much as checking four paths. */
     if ((page->end - page->first) / 4 <= matched - tried) {
-        for (uint32_t i = page->first; i < page->end; i++)
-            if (counter->matched_in[paths[counter->endings[i]].parent] == counter->sequence)
-                match(counter, counter->endings[i]);
+        match_endings(counter, page);
     } else {
         uint64_t hash = counter->page_numbers.ids[page_number];
         for (uint32_t i = tried; i < matched; i++)

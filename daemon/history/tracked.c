@@ -4,13 +4,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "daemon/history/support.h"
+#include "daemon/history/recount.h"
 #include "daemon/history/was_tree.h"
 #include "daemon/math/dynamic.h"
 #include "daemon/math/parallel.h"
 
 /* A window is read up to four times. This many bytes of its days are decoded only once. */
 constexpr int KEPT_BYTES = 32 << 20;
+
+/* The paths tracked before are a help when less than one part in this many of a window is new. */
+constexpr int FEW_NEWS = 2;
 
 typedef struct {
     const SequenceSource *source;
@@ -28,7 +31,8 @@ static void days_clear(Days *days)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Days, days_clear)
 
-typedef void DayVisitor(size_t index, unsigned worker, const Sequences *day, void *context);
+typedef bool DayVisitor(size_t index, unsigned worker, const Sequences *day, void *context,
+                        GError **error);
 
 typedef struct {
     Days *days;
@@ -40,15 +44,12 @@ static bool read_day(size_t index, unsigned worker, void *context, GError **erro
 {
     const Reading *reading = context;
     Days *days = reading->days;
-    if (days->kept && days->kept[index]) {
-        reading->visit(index, worker, days->kept[index], reading->context);
-        return true;
-    }
+    if (days->kept && days->kept[index])
+        return reading->visit(index, worker, days->kept[index], reading->context, error);
     g_autoptr(Sequences) day =
         days->source->load(days->source->context, days->totals[index].day, error);
-    if (!day)
+    if (!day || !reading->visit(index, worker, day, reading->context, error))
         return false;
-    reading->visit(index, worker, day, reading->context);
     if (days->kept && (days->decoded_bytes += day->size) <= KEPT_BYTES)
         days->kept[index] = g_steal_pointer(&day);
     return true;
@@ -60,31 +61,35 @@ static bool read_days(Days *days, DayVisitor *visit, void *context, GError **err
 }
 
 typedef struct {
-    const PathSet *paths;
+    const Days *days;
+    size_t path_count;
+    Recount *recount;
     CountsVisitor *visit;
     void *context;
-    SupportCounter **counters; /* per worker */
 } Counting;
 
-static void count_day(size_t index, unsigned worker, const Sequences *day, void *context)
+static bool count_day(size_t index, unsigned worker, const Sequences *day, void *context,
+                      GError **error)
 {
     const Counting *counting = context;
-    if (!counting->counters[worker])
-        counting->counters[worker] = support_counter_new(counting->paths);
-    g_autofree uint32_t *counts = g_new(uint32_t, counting->paths->count);
-    support_counter_count(counting->counters[worker], day, counts);
+    const SequenceSource *source = counting->days->source;
+    Day date = counting->days->totals[index].day;
+    bool is_known = source->counted && !source->has_changed(source->context, date);
+    g_autofree uint32_t *known = is_known ? g_new(uint32_t, source->counted->count + 1) : nullptr;
+    if (is_known && !source->load_counts(source->context, date, known, error))
+        return false;
+    g_autofree uint32_t *counts = g_new(uint32_t, counting->path_count);
+    recount_day(counting->recount, worker, day, known, counts);
     counting->visit(index, worker, counts, counting->context);
+    return true;
 }
 
 static bool count_days(const PathSet *paths, Days *days, CountsVisitor *visit, void *context,
                        GError **error)
 {
-    unsigned workers = parallel_workers();
-    g_autofree SupportCounter **counters = g_new0(SupportCounter *, workers);
-    bool ok = read_days(days, count_day, &(Counting){paths, visit, context, counters}, error);
-    for (unsigned i = 0; i < workers; i++)
-        support_counter_free(counters[i]);
-    return ok;
+    g_autoptr(Recount) recount = recount_new(paths, days->source->counted, parallel_workers());
+    return read_days(days, count_day, &(Counting){days, paths->count, recount, visit, context},
+                     error);
 }
 
 bool tracked_count(const PathSet *paths, const SequenceSource *source, const DayTotals *days,
@@ -94,23 +99,52 @@ bool tracked_count(const PathSet *paths, const SequenceSource *source, const Day
                       context, error);
 }
 
-static void preview_day(size_t, unsigned worker, const Sequences *day, void *tree)
+static bool preview_day(size_t, unsigned worker, const Sequences *day, void *tree, GError **)
 {
     was_tree_preview(tree, worker, day);
+    return true;
 }
 
-static void add_day(size_t, unsigned worker, const Sequences *day, void *tree)
+static bool add_day(size_t, unsigned worker, const Sequences *day, void *tree, GError **)
 {
     was_tree_add(tree, worker, day);
+    return true;
 }
 
-static PathSet *find_qualified(const HistoryOptions *options, Days *days, GError **error)
+static int64_t sum_sessions(const Days *days)
 {
     int64_t sessions = 0;
     for (size_t i = 0; i < days->count; i++)
         sessions += days->totals[i].sessions;
-    g_autoptr(WasTree) tree = was_tree_new(options, sessions, parallel_workers());
-    if (was_tree_needs_preview(tree) && !read_days(days, preview_day, tree, error))
+    return sessions;
+}
+
+/* The days that the paths tracked before were not chosen over. `totals` has room for all. */
+static Days list_news(const Days *days, DayTotals *totals)
+{
+    const SequenceSource *source = days->source;
+    size_t count = 0;
+    for (const DayTotals *day = days->totals; day < days->totals + days->count; day++)
+        if (!source->counted || source->counted->left_out > 0 ||
+            day->day < source->counted->first_day || day->day > source->counted->last_day ||
+            source->has_changed(source->context, day->day))
+            totals[count++] = *day;
+    return (Days){.source = source, .totals = totals, .count = count};
+}
+
+static PathSet *find_qualified(const HistoryOptions *options, Days *days, GError **error)
+{
+    g_autofree DayTotals *totals = g_new(DayTotals, days->count + 1);
+    Days news = list_news(days, totals);
+    int64_t sessions = sum_sessions(days), new_sessions = sum_sessions(&news);
+    g_autoptr(WasTree) tree = was_tree_new(options, parallel_workers());
+    Days *shown = nullptr;
+    if (new_sessions < sessions / FEW_NEWS &&
+        was_tree_expect_news(tree, days->source->counted, new_sessions))
+        shown = &news;
+    else if (was_tree_expect_all(tree, sessions))
+        shown = days;
+    if (shown && !read_days(shown, preview_day, tree, error))
         return nullptr;
     return read_days(days, add_day, tree, error) ? was_tree_qualified(tree) : nullptr;
 }

@@ -5,10 +5,16 @@
 #include "store/path.h"
 #include "store/sequences.h"
 
-/* Where the days' sequences come from. Several threads call `load` at once. */
+/* Where the days' sequences come from. Several threads call its functions at once. */
 typedef struct {
     Sequences *(*load)(void *context, Day day, GError **error);
     void *context;
+
+    /* The paths that were tracked before, under the same options, or nullptr. A day that has not
+     * changed since has a count for each. */
+    const PathSet *counted;
+    bool (*has_changed)(void *context, Day day);
+    bool (*load_counts)(void *context, Day day, uint32_t *counts, GError **error);
 } SequenceSource;
 
 /* The history of the window that ends at `last_day`. `days` are its days with sessions, oldest

@@ -11,7 +11,7 @@ constexpr int PREVIEW_SESSIONS = 300000;
 /* Paths that share a counter add up, so a count is never too low. */
 constexpr int MOST_COUNTERS = 1 << 23;
 
-/* For every history.min_sessions sessions. Few of so many are filled by chance. */
+/* For as many sessions as fill one. Few of so many are filled by chance. */
 constexpr int COUNTERS_PER_SHARE = 32;
 
 constexpr uint32_t NO_NODE = ID_MAP_ABSENT;
@@ -68,19 +68,10 @@ typedef struct {
     TrailStep *trail;
 } Walk;
 
-WasTree *was_tree_new(const HistoryOptions *options, int64_t sessions, unsigned workers)
+WasTree *was_tree_new(const HistoryOptions *options, unsigned workers)
 {
     WasTree *tree = g_new(WasTree, 1);
-    *tree = (WasTree){.options = options,
-                      .enough = (uint16_t)MIN(options->min_sessions, UINT16_MAX),
-                      .part_count = workers,
-                      .parts = g_new0(Part, workers)};
-    if (sessions > PREVIEW_SESSIONS && options->min_sessions > 1) {
-        int64_t wanted = MIN(sessions * COUNTERS_PER_SHARE / tree->enough, MOST_COUNTERS - 1);
-        size_t counters = (size_t)1 << g_bit_storage((gulong)wanted);
-        tree->estimates = g_malloc0_n(counters, sizeof *tree->estimates);
-        tree->estimate_mask = counters - 1;
-    }
+    *tree = (WasTree){.options = options, .part_count = workers, .parts = g_new0(Part, workers)};
     for (Part *part = tree->parts; part < tree->parts + workers; part++) {
         id_map_init(&part->ids);
         part->nodes = g_array_new(false, false, sizeof(Node));
@@ -101,9 +92,13 @@ void was_tree_free(WasTree *tree)
     g_free(tree);
 }
 
-bool was_tree_needs_preview(const WasTree *tree)
+static void make_counters(WasTree *tree, int64_t sessions, int64_t enough)
 {
-    return tree->estimates != nullptr;
+    tree->enough = (uint16_t)MIN(enough, UINT16_MAX);
+    int64_t wanted = MIN(sessions * COUNTERS_PER_SHARE / tree->enough, MOST_COUNTERS - 1);
+    size_t counters = (size_t)1 << g_bit_storage((gulong)wanted);
+    tree->estimates = g_malloc0_n(counters, sizeof *tree->estimates);
+    tree->estimate_mask = counters - 1;
 }
 
 /* The counters of busy paths are soon full, and then the workers only read them. */
@@ -115,6 +110,24 @@ static void estimate(const WasTree *tree, PathId id, uint32_t sessions)
            !atomic_compare_exchange_weak(counter, &seen,
                                          (uint16_t)MIN((uint64_t)seen + sessions, tree->enough)))
         continue;
+}
+
+bool was_tree_expect_all(WasTree *tree, int64_t sessions)
+{
+    if (sessions <= PREVIEW_SESSIONS || tree->options->min_sessions == 1)
+        return false;
+    make_counters(tree, sessions, tree->options->min_sessions);
+    return true;
+}
+
+bool was_tree_expect_news(WasTree *tree, const PathSet *qualified, int64_t sessions)
+{
+    if (sessions > PREVIEW_SESSIONS)
+        return false;
+    make_counters(tree, sessions + (int64_t)qualified->count, 1);
+    for (size_t i = 0; i < qualified->count; i++)
+        estimate(tree, qualified->paths[i].id, 1);
+    return true;
 }
 
 static bool is_ruled_out(const WasTree *tree, PathId id)

@@ -8,15 +8,18 @@
 
 typedef struct WasTree WasTree;
 
-/* `sessions` is how many will be added in all. Days may be shown and added by `workers` threads at
- * once, each with its own number. */
-WasTree *was_tree_new(const HistoryOptions *options, int64_t sessions, unsigned workers);
+/* Days may be shown and added by `workers` threads at once, each with its own number. */
+WasTree *was_tree_new(const HistoryOptions *options, unsigned workers);
 void was_tree_free(WasTree *tree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WasTree, was_tree_free)
 
-/* A large tree must be shown each day with was_tree_preview before any is added. It then leaves
- * out the nodes that cannot qualify, which are most. */
-bool was_tree_needs_preview(const WasTree *tree);
+/* Most nodes cannot qualify, and a preview lets the tree leave them out. When one of these two
+ * returns true, its days must be shown with was_tree_preview before any is added.
+ *
+ * The first is for all the days, which have so many sessions. The second is for the days that are
+ * new since `qualified` were all the paths that did: any other must have a session there. */
+bool was_tree_expect_all(WasTree *tree, int64_t sessions);
+bool was_tree_expect_news(WasTree *tree, const PathSet *qualified, int64_t sessions);
 void was_tree_preview(WasTree *tree, unsigned worker, const Sequences *day);
 
 void was_tree_add(WasTree *tree, unsigned worker, const Sequences *day);
