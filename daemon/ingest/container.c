@@ -45,16 +45,12 @@ void container_reader_reset(ContainerReader *reader)
     reader->output.stored_length = reader->errors.stored_length = 0;
 }
 
-static bool contains(const char *start, const char *end, const char *text)
-{
-    return memmem(start, end - start, text, strlen(text)) != nullptr;
-}
-
 bool container_is_likely(Span start)
 {
     const char *end = start.data + start.length;
-    return contains(start.data, end, DOCKER_START) || contains(start.data, end, " stdout ") ||
-           contains(start.data, end, " stderr ");
+    return outline_contains(start.data, end, DOCKER_START) ||
+           outline_contains(start.data, end, " stdout ") ||
+           outline_contains(start.data, end, " stderr ");
 }
 
 /* STAMP stdout F text, where P in place of F marks a piece. */
@@ -81,6 +77,12 @@ static const char *find_docker_text(const char *start, const char *end)
     return at < end && *at == '"' ? at : nullptr;
 }
 
+static bool is_docker_error(const char *after_text, const char *end)
+{
+    return !outline_skip(after_text, end, "\",\"stream\":\"stdout\"") &&
+           outline_contains(after_text, end, "\"stderr\"");
+}
+
 /* {"log":"text\n","stream":"stdout","time":"STAMP"}, where a piece lacks the newline. */
 static bool read_docker(const char *quote, const char *end, char *scratch, Payload *payload)
 {
@@ -91,7 +93,7 @@ static bool read_docker(const char *quote, const char *end, char *scratch, Paylo
         return false;
     Span text = json_unescape((Span){quote + 1, stop - (quote + 1)}, &scratch);
     bool is_whole = text.length && text.data[text.length - 1] == '\n';
-    *payload = (Payload){text, contains(stop, end, "\"stderr\""), !is_whole};
+    *payload = (Payload){text, is_docker_error(stop, end), !is_whole};
     return true;
 }
 

@@ -5,6 +5,7 @@
 #include "daemon/ingest/line.h"
 #include "daemon/ingest/message.h"
 #include "daemon/ingest/scan.h"
+#include "daemon/ingest/usual.h"
 #include "daemon/ingest/wrapper.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -16,6 +17,7 @@ struct EntryReader {
     size_t line_limit;
     bool has_own_format; /* which may look like JSON, with keys of any name */
     bool detects_format;
+    UsualReader usual;
     LineParser *lines;
     W3cParser *w3c;
     JsonLineReader *json;
@@ -35,6 +37,7 @@ EntryReader *entry_reader_new(const ParseOptions *options, size_t line_limit)
     EntryReader *reader = g_new(EntryReader, 1);
     reader->line_limit = line_limit;
     reader->has_own_format = strpbrk(options->format, "$%") != nullptr;
+    reader->usual = usual_reader(options);
     reader->lines = line_parser_new(options, line_limit);
     reader->detects_format = g_ascii_strcasecmp(options->format, "auto") == 0;
     reader->w3c = w3c_parser_new(reader->lines);
@@ -193,12 +196,21 @@ static void refuse(Entry *entry, RejectReason reason)
     entry->reason = reason;
 }
 
+static bool read_usual(EntryReader *reader, Span text, Entry *entry)
+{
+    const char *end = text.data + text.length;
+    entry->kind = ENTRY_HIT;
+    return usual_read(&reader->usual, text.data, end + 1, &entry->hit, &entry->format) == end;
+}
+
 static void read_layers(EntryReader *reader, const Layers *layers, bool plain, Entry *entry)
 {
     Span text = entry->text;
     const char *end = text.data + text.length;
     if (layers->container == CONTAINER_LINE)
         plain = scan_any(text.data, end, '\\', '\0', '\0') == end;
+    if (entry->wrapper && plain && read_usual(reader, text, entry))
+        return;
     read_unwrapped(reader, text, plain, entry);
     if (entry->kind == ENTRY_REJECTED && !read_outer_layers(reader, layers, entry) &&
         is_message(entry))

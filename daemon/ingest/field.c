@@ -161,7 +161,7 @@ static const char *find_method_end(const char *start, const char *end)
 
 static inline bool is_protocol(const char *at, const char *end)
 {
-    return (size_t)(end - at) >= PROTOCOL_LENGTH &&
+    return (size_t)(end - at) >= PROTOCOL_LENGTH && at[PROTOCOL_LENGTH - 1] == '/' &&
            (memcmp(at, PROTOCOL, PROTOCOL_LENGTH) == 0 ||
             g_ascii_strncasecmp(at, PROTOCOL, PROTOCOL_LENGTH) == 0);
 }
@@ -238,8 +238,12 @@ Span field_keep_query(Span path, Span query, const GArray *names, char **scratch
 static char take_percent_decoded(const char **at, const char *end)
 {
     const char *text = (*at)++;
-    if (*text != '%' || end - text < 3 || !g_ascii_isxdigit(text[1]) ||
-        !g_ascii_isxdigit(text[2]) || memcmp(text, "%00", 3) == 0)
+    if (G_LIKELY(end - text >= 3 && memcmp(text, "%20", 3) == 0)) {
+        *at = text + 3;
+        return ' ';
+    }
+    if (end - text < 3 || !g_ascii_isxdigit(text[1]) || !g_ascii_isxdigit(text[2]) ||
+        memcmp(text, "%00", 3) == 0)
         return *text;
     bool is_twice = end - text >= 5 && memcmp(text, "%2520", 5) == 0;
     *at = text + (is_twice ? 5 : 3);
@@ -258,7 +262,7 @@ Span field_decode_agent(Span text, bool has_pluses, char **scratch)
         }
         out += text.length;
     } else {
-        for (const char *at = text.data; at < end;)
+        for (const char *at = text.data; (at = scan_copy(at, end, '%', '%', &out)) < end;)
             *out++ = take_percent_decoded(&at, end);
     }
     *scratch = out;

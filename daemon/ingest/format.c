@@ -71,6 +71,9 @@ static void add_built_in(GPtrArray *formats, const BuiltIn *built_in)
     if (formats->len) {
         const Format *before = formats->pdata[formats->len - 1];
         format->shared_steps = program_shared_steps(before->steps, format->steps);
+        format->opening_steps = formats->len == 1
+                                    ? format->shared_steps
+                                    : MIN(format->shared_steps, before->opening_steps);
         while (g_array_index(format->steps, Step, format->telling_step).reason !=
                    REJECT_BAD_STATUS &&
                format->telling_step + 1 < format->steps->len)

@@ -23,6 +23,7 @@ typedef struct Format {
 
     struct Format *with_host; /* only a name, for the lines that turn out to have a virtual host */
     size_t shared_steps;      /* with the format before it in its list */
+    size_t opening_steps;     /* those that all formats up to this one share */
     size_t telling_step;      /* a line that fails before this step is of some other format */
 } Format;
 

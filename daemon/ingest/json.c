@@ -104,14 +104,10 @@ static gunichar take_character(const char **at, const char *end, int32_t unit)
     return FIRST_PAIRED + ((unit - HIGH_SURROGATES) << SURROGATE_BITS) + (low - LOW_SURROGATES);
 }
 
-/* Takes the backslash or NUL at `at`, with what belongs to it. */
+/* Takes the NUL or the rarer escape at `at`. */
 static const char *take_escape(const char *at, const char *end, char **out)
 {
     size_t length = *at == '\\' && end - at >= 2 ? 2 : 1;
-    if (length == 2 && (at[1] == '"' || at[1] == '/')) {
-        *(*out)++ = at[1];
-        return at + length;
-    }
     int32_t unit = read_unit(at, end);
     if (unit >= 0) {
         char bytes[UNIT_LENGTH];
@@ -128,13 +124,21 @@ static const char *take_escape(const char *at, const char *end, char **out)
 
 Span json_unescape(Span text, char **scratch)
 {
-    char *start = *scratch;
-    for (const char *at = text.data, *end = at + text.length; at < end;) {
-        const char *stop = scan_any(at, end, '\\', '\0', '\0');
-        if (stop == end && at == text.data)
-            return text;
-        *scratch = mempcpy(*scratch, at, stop - at);
-        at = stop < end ? take_escape(stop, end, scratch) : end;
+    const char *at = text.data, *end = at + text.length;
+    if (scan_near(at, end, '\\', '\0', '\0') == end)
+        return text;
+    char *start = *scratch, *out = start;
+    while ((at = scan_copy(at, end, '\\', '\0', &out)) < end) {
+        if (G_LIKELY(*at == '\\' && end - at >= 2 &&
+                     (at[1] == '"' || at[1] == '/' || at[1] == 'n'))) {
+            *out++ = at[1] == 'n' ? '\n' : at[1];
+            at += 2;
+        } else {
+            *scratch = out;
+            at = take_escape(at, end, scratch);
+            out = *scratch;
+        }
     }
-    return (Span){start, *scratch - start};
+    *scratch = out;
+    return (Span){start, out - start};
 }

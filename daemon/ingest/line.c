@@ -5,7 +5,6 @@
 #include "daemon/ingest/shape.h"
 #include "daemon/ingest/timestamp.h"
 
-constexpr int SHARED_LIMIT = 16;
 /* HAProxy cuts a line at 1024 bytes, of which a syslog header takes some. */
 constexpr int CUT_LINE_LENGTH = 900;
 
@@ -21,7 +20,7 @@ static const Step USUAL_STEPS[] = {
     {SHAPE_QUOTED, FIELD_AGENT, .after = {.is_end = true}},
 };
 
-/* How things stood before a step, so that the next format can go on from there. */
+/* How things stood before one of the USUAL_STEPS, so that a later format can go on from there. */
 typedef struct {
     const char *at;
     unsigned present;
@@ -32,7 +31,7 @@ struct LineParser {
     const Format *usual; /* the first format, if it has the USUAL_STEPS */
     RecordReader *reader;
     Record record;
-    Checkpoint checkpoints[SHARED_LIMIT];
+    Checkpoint checkpoints[G_N_ELEMENTS(USUAL_STEPS)];
     char stamp[TIMESTAMP_SIZE + SCAN_WIDTH];
     char *scratch; /* for the fields that cannot be borrowed from the line */
 };
@@ -155,6 +154,26 @@ static const char *run_step(LineParser *parser, const Format *format, const Line
     return nullptr;
 }
 
+/* A shortcut through the commonest steps, from `index` on. It returns the first that it leaves to
+ * run_step. */
+static size_t run_words(Record *record, const Line *line, const char **at, const GArray *steps,
+                        size_t index)
+{
+    for (; index < steps->len; index++) {
+        const Step *step = &g_array_index(steps, Step, index);
+        if (!step->is_word || **at == '"')
+            break;
+        char first = (char)step->after.word;
+        const char *stop = scan_near(*at, line->end, first, first, first);
+        if (G_UNLIKELY(!has_literal(stop, line->end, &step->after)))
+            break;
+        if (step->field != FIELD_NONE)
+            record_set(record, step->field, (Span){*at, stop - *at});
+        *at = stop + step->after.length;
+    }
+    return index;
+}
+
 /* Fills the record and the hit's time, from the checkpoint of the step `first` on. */
 static bool run_program(LineParser *parser, const Format *format, const Line *line, size_t first,
                         Hit *hit, Failure *failure)
@@ -174,12 +193,9 @@ static bool run_program(LineParser *parser, const Format *format, const Line *li
                 return false;
         }
     }
-    for (; i < count; i++) {
-        if (i < SHARED_LIMIT)
-            parser->checkpoints[i] = (Checkpoint){at, record->present};
+    for (; (i = run_words(record, line, &at, format->steps, i)) < count; i++)
         if (!(at = run_step(parser, format, line, at, &steps[i], i, hit, failure)))
             return false;
-    }
     *failure = (Failure){count - 1, at, REJECT_EXTRA_FIELDS};
     return read_extras(record, format, at, line->end);
 }
@@ -220,7 +236,7 @@ static const Format *parse(LineParser *parser, const Format *const *formats, siz
         const Format *format = formats[i];
         if (failure.step < format->shared_steps)
             continue;
-        size_t first = MIN(format->shared_steps, SHARED_LIMIT - 1);
+        size_t first = parser->usual ? format->opening_steps : 0;
         if (G_LIKELY(run_program(parser, format, &line, first, hit, &failure)))
             return finish(parser, format, &line, hit, reason);
         if (i == 0 || (failure.step >= format->telling_step && failure.at > furthest.at))

@@ -40,3 +40,22 @@ static inline bool ordinary_referrer(Span text, Span *referrer)
     *referrer = (Span){text.data, stop - text.data - is_dash};
     return (is_dash | (*text.data == 'h')) && (stop == end || *stop == '?');
 }
+
+/* A name in lower case, and perhaps a port. It returns their end, or nullptr. */
+static inline const char *ordinary_host(const char *start, Span *host)
+{
+    uint64_t found = 0;
+    for (int i = 0; i < 2 * (int)sizeof(ScanVector); i += sizeof(ScanVector)) {
+        ScanVector bytes = scan_load(start + i);
+        found |= scan_bits(scan_within(bytes, 'a', 'z') | scan_within(bytes, '0', '9') |
+                           scan_within(bytes, '-', '.'))
+                 << i;
+    }
+    *host = (Span){start, __builtin_ctzll(~found)};
+    const char *stop = start + host->length;
+    if (*start < 'a' || *start > 'z' || stop[-1] == '.')
+        return nullptr;
+    return *stop == ':' && scan_is_digit(stop[1])
+               ? stop + 1 + __builtin_ctzll(~scan_digits(stop + 1))
+               : stop;
+}

@@ -233,6 +233,8 @@ static void link_steps(GArray *steps)
         step->completes_time =
             !time_follows && (step->field == FIELD_TIME || step->field == FIELD_DATE);
         time_follows |= step->completes_time;
+        step->is_word = (step->shape == SHAPE_PLAIN || step->shape == SHAPE_COLUMN) &&
+                        step->after.length > 0 && !step->inner_literals && !step->completes_time;
         step->next_reason = next_reason;
         next_reason = step->reason;
     }

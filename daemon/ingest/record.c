@@ -45,15 +45,18 @@ static bool read_date_and_time(RecordReader *reader, const Record *record, int64
 {
     Span date = record->texts[FIELD_DATE];
     Span text = record_has(record, FIELD_TIME) ? record->texts[FIELD_TIME] : date;
-    if (text.length > 2 && text.data[2] == ':') {
-        if (date.length + 1 + text.length > STAMP_LIMIT)
-            return false;
+    if (text.length <= 2 || text.data[2] != ':')
+        return read_stamp(reader, record, text, time);
+    Span both = {date.data, date.length + 1 + text.length};
+    if (both.length > STAMP_LIMIT)
+        return false;
+    if (text.data != date.data + date.length + 1 || text.data[-1] != ' ') {
         char *blank = mempcpy(reader->stamp, date.data, date.length);
         *blank = ' ';
         memcpy(blank + 1, text.data, text.length);
-        text = (Span){reader->stamp, date.length + 1 + text.length};
+        both.data = reader->stamp;
     }
-    return read_stamp(reader, record, text, time);
+    return read_stamp(reader, record, both, time);
 }
 
 bool record_read_time(RecordReader *reader, const Record *record, int64_t *time)
@@ -115,6 +118,9 @@ static Span read_host(RecordReader *reader, const Record *record)
             ? record->texts[FIELD_HOST]
             : field_authority(
                   record->texts[record_has(record, FIELD_REQUEST) ? FIELD_REQUEST : FIELD_TARGET]);
+    Span host;
+    if (G_LIKELY(ordinary_host(text.data, &host) == text.data + text.length))
+        return host;
     if (!span_equal(text, (Span){reader->logged_host->str, reader->logged_host->len})) {
         g_string_append_len(g_string_truncate(reader->logged_host, 0), text.data, text.length);
         reader->host = field_host(text, reader->host_bytes);

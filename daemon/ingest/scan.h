@@ -99,6 +99,22 @@ static inline const char *scan_byte(const char *at, const char *end, char byte)
     return scan_any(at, end, byte, byte, byte);
 }
 
+/* Copies the text before the first of two bytes to *out, which moves past it, and returns that byte
+ * or `end`. It may write a vector beyond. */
+[[gnu::always_inline]]
+static inline const char *scan_copy(const char *at, const char *end, char a, char b, char **out)
+{
+    for (uint64_t found = 0; !found && at < end;) {
+        found = scan_matches(at, a, b, b);
+        size_t length = found ? (size_t)__builtin_ctzll(found) : sizeof(ScanVector);
+        length = MIN(length, (size_t)(end - at));
+        memcpy(*out, at, sizeof(ScanVector));
+        *out += length;
+        at += length;
+    }
+    return at;
+}
+
 /* One to eight digits at once: neighbours are joined into pairs, then fours, then the whole. */
 static inline uint64_t scan_number(const char *at, size_t length)
 {

@@ -63,17 +63,25 @@ static inline const char *shape_column(const char *start, const char *end, char 
     return scan_near(start, end, separator, separator, separator);
 }
 
+/* Letters, digits and any of -.:[]%, up to a vector of them. */
+static inline size_t count_endpoint_bytes(const char *at)
+{
+    ScanVector bytes = scan_load(at);
+    return __builtin_ctzll(~scan_bits(scan_within(bytes, '-', '.') | scan_within(bytes, '0', ':') |
+                                      scan_within(bytes, 'A', '[') | scan_within(bytes, 'a', 'z') |
+                                      (bytes == ']') | (bytes == '%')));
+}
+
 static inline const char *shape_endpoint(const char *start, const char *end)
 {
     const char *stop = scan_near(start, end, ':', ' ', '[');
     if (G_LIKELY(stop - start >= 7 && stop < end && *stop == ':' && memchr(start, '.', 4)))
         return stop; /* IPv4 */
-    stop = scan_any(start, end, ' ', '\t', '"');
-    const char *colon = nullptr;
-    for (const char *at = start;
-         at < stop && (g_ascii_isalnum(*at) || *at == '.' || (*at && strchr(":[]%-", *at))); at++)
-        colon = *at == ':' ? at : colon;
-    return colon;
+    stop = start;
+    for (size_t count = sizeof(ScanVector); count == sizeof(ScanVector) && stop < end;
+         stop += count)
+        count = count_endpoint_bytes(stop);
+    return memrchr(start, ':', MIN(stop, end) - start);
 }
 
 static inline bool has_status_digits(const char *at, const char *end)

@@ -36,6 +36,12 @@ static const char *find_quote(const char *at, const char *end)
     return scan_any(at, end, '"', '\n', '\n');
 }
 
+static const char *read_host(const char *at, Hit *hit)
+{
+    const char *stop = ordinary_host(at, &hit->host);
+    return stop && *stop == ' ' ? stop + 1 : nullptr;
+}
+
 static const char *read_client(const char *at, Hit *hit)
 {
     hit->client = (Span){at, count_within(at, '.', '9')};
@@ -110,19 +116,21 @@ const char *usual_read(UsualReader *reader, const char *start, const char *end, 
 {
     if (!reader->takes_combined || end - start < SCAN_WIDTH)
         return nullptr;
-    const char *at = read_client(start, hit);
+    hit->host = reader->host;
+    bool has_host = !scan_is_digit(*start);
+    const char *at = G_UNLIKELY(has_host) ? read_host(start, hit) : start;
+    at = at ? read_client(at, hit) : nullptr;
     at = at ? read_time(reader, at, hit) : nullptr;
     at = at ? read_request(at, end, hit) : nullptr;
     at = at ? read_answer(at, hit) : nullptr;
     if (!at)
         return nullptr;
-    hit->host = reader->host;
     if (is_at(at, " \"")) {
-        *format = "combined";
+        *format = has_host ? "vhost_combined" : "combined";
         at = read_referrer(at + 2, end, hit);
         at = at ? read_agent(at, end, hit) : nullptr;
     } else {
-        *format = "common";
+        *format = has_host ? "vhost_common" : "common";
         hit->referrer = hit->agent = span_of("");
         at = reader->takes_common ? at : nullptr;
     }

@@ -1,5 +1,6 @@
-/* A shortcut through the usual line: combined or common, from an IPv4 address, with nothing in it
- * to undo or hide. Any other it leaves to entry_read, which gives the same hit for those it takes.
+/* A shortcut through the usual line: combined or common, perhaps after a host, from an IPv4
+ * address, with nothing in it to undo or hide. Any other it leaves to entry_read, which gives the
+ * same hit for those it takes.
  */
 #pragma once
 

@@ -3,9 +3,7 @@
 #include <time.h>
 
 #include "daemon/ingest/batch.h"
-#include "daemon/ingest/scan.h"
-
-#define DATE_SHAPE "0000-00-00 00:00:00 "
+#include "daemon/ingest/outline.h"
 
 /* For lines that have lost their header, as after `tail` or `grep`. */
 static const struct {
@@ -136,14 +134,7 @@ void w3c_set_header(W3cParser *parser, const char *header)
 
 static bool starts_with_date(Span text)
 {
-    if (text.length < strlen(DATE_SHAPE) || text.data[4] != '-')
-        return false;
-    for (size_t i = 0; i < strlen(DATE_SHAPE); i++) {
-        char byte = text.data[i];
-        if ((g_ascii_isdigit(byte) ? '0' : byte == '\t' ? ' ' : byte) != DATE_SHAPE[i])
-            return false;
-    }
-    return true;
+    return outline_skip(text.data, text.data + text.length, "9999-99-99_99:99:99_");
 }
 
 bool w3c_may_fit(const W3cParser *parser, Span text)

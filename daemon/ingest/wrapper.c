@@ -62,6 +62,7 @@ static const char *skip_calendar_stamp(const char *at, const char *end)
     };
     if (end - at < 4 || at[3] != ' ')
         return nullptr;
+#pragma GCC unroll 5
     for (size_t i = 0; i < G_N_ELEMENTS(OUTLINES); i++) {
         const char *stop = outline_skip(at, end, OUTLINES[i]);
         if (stop)
@@ -161,6 +162,7 @@ static const struct {
     {"kubectl", skip_pod},
 };
 
+[[gnu::flatten]]
 const char *wrapper_peel(Span line, Span *inside)
 {
     const char *end = line.data + line.length;

@@ -21,6 +21,8 @@ static const char *const LINES[] = {
     FRONT "\"POST /a/b?c=%20 HTTP/2.0\" 404 12345678 \"https://a.example/?q=x\" \"curl/8\" \"-\"",
     FRONT "\"HEAD /a/longer/path/than/one/step/of/a/scan HTTP/1.0\" 304 - \"http://a/b\" \"-\" 17",
     FRONT "\"GET /index.html HTTP/1.0\" 200 1024\r",
+    "www.a-1.example:443 " FRONT "\"GET / HTTP/1.1\" 200 5 \"-\" \"b\"",
+    "a.name.that.just.fits.in.example " FRONT "\"GET / HTTP/1.1\" 200 5",
 };
 
 static const char *const PIECES[] = {
@@ -151,12 +153,32 @@ static void an_ordinary_url_needs_no_cleaning(void **)
     assert_in_range(MIN(requests, referrers), ROUNDS / 8, ROUNDS);
 }
 
+static void an_ordinary_host_needs_no_cleaning(void **)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(3);
+    int taken = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        g_autoptr(GString) field =
+            g_string_new(round % 2 ? "a.name.that.just.fits.in.example" : "a-1.example:443");
+        damage(field, random);
+        char bytes[TEXT_SIZE] = {}, room[FIELD_HOST_LIMIT];
+        const char *end = g_stpcpy(bytes, field->str);
+        Span host;
+        if (ordinary_host(bytes, &host) != end)
+            continue;
+        assert_same(host, field_host(span_of(bytes), room), bytes);
+        taken++;
+    }
+    assert_in_range(taken, ROUNDS / 8, ROUNDS);
+}
+
 int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_usual_line_gives_the_hit_that_the_full_parser_gives),
         cmocka_unit_test(other_settings_leave_every_line_to_the_full_parser),
         cmocka_unit_test(an_ordinary_url_needs_no_cleaning),
+        cmocka_unit_test(an_ordinary_host_needs_no_cleaning),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }
