@@ -214,9 +214,7 @@ History *store_load_history(Store *store, Day first, Day last, GError **error)
     g_autoptr(History) history = history_new(paths, (DayTotals *)days->data, days->len);
     g_autofree uint32_t *counts = g_new(uint32_t, paths->count);
     for (size_t i = 0; i < history->day_count; i++) {
-        g_autoptr(GBytes) data = nullptr;
-        if (!load_counts(store, history->days[i], &data, error) ||
-            !counts_decode(data, paths->count, counts, error))
+        if (!store_load_day_counts(store, history->days[i], paths->count, counts, error))
             return nullptr;
         history_set_day(history, i, counts);
     }
@@ -226,8 +224,6 @@ History *store_load_history(Store *store, Day first, Day last, GError **error)
 bool store_load_day_counts(Store *store, Day day, size_t path_count, uint32_t *counts,
                            GError **error)
 {
-    g_autofree uint32_t *all = load_counts(store, day, path_count, error);
-    if (all)
-        memcpy(counts, all, path_count * sizeof *all);
-    return all;
+    g_autoptr(GBytes) data = nullptr;
+    return load_counts(store, day, &data, error) && counts_decode(data, path_count, counts, error);
 }
