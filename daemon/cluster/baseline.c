@@ -4,6 +4,8 @@
 #include <stdlib.h>
 
 #include "daemon/cluster/surprise.h"
+#include "daemon/math/parallel.h"
+#include "daemon/math/series.h"
 
 constexpr int ROUNDS = 4;
 
@@ -28,8 +30,8 @@ static GArray *list_voters(const ClusterInput *input)
     GArray *voters = g_array_new(false, false, sizeof(Voter));
     for (size_t path = 0; path < input->path_count; path++) {
         Voter voter = {.counts = input->counts + path * input->day_count};
-        for (size_t day = 0; day < input->day_count && input->parents[path] < 0; day++)
-            voter.total += voter.counts[day];
+        if (input->parents[path] < 0)
+            voter.total = series_sessions(voter.counts, input->day_count);
         if (voter.total > 0)
             g_array_append_val(voters, voter);
     }
@@ -37,7 +39,7 @@ static GArray *list_voters(const ClusterInput *input)
 }
 
 /* Sets `pool` to the weighted counts, and returns their sum. */
-static double pool_votes(const ClusterInput *input, const GArray *voters, double *pool)
+static double pool_votes(const ClusterInput *input, const GArray *voters, double *restrict pool)
 {
     size_t days = input->day_count;
     /* The root damps a flood, and a day that the log only partly covers still counts for less. */
@@ -48,7 +50,9 @@ static double pool_votes(const ClusterInput *input, const GArray *voters, double
         pool[day] = GROUP_VOTE_PER_DAY * (double)days * sqrt(input->group_sizes[day]) / roots;
     for (guint i = 0; i < voters->len; i++) {
         const Voter *voter = &g_array_index(voters, Voter, i);
-        for (size_t day = 0; day < days && voter->weight > 0; day++)
+        if (voter->weight == 0)
+            continue;
+        for (size_t day = 0; day < days; day++)
             pool[day] += voter->weight * voter->counts[day];
     }
     for (size_t day = 0; day < days; day++)
@@ -56,16 +60,25 @@ static double pool_votes(const ClusterInput *input, const GArray *voters, double
     return sum;
 }
 
+typedef struct {
+    Voter *voters;
+    const double *pool;
+    double sum;
+    size_t days;
+} Poll;
+
 /* Pearson's chi-squared per day, against the pool without the page's own vote. */
-static double dispersion_of(const Voter *voter, const double *pool, double sum, size_t days)
+static void measure_dispersion(size_t index, unsigned, void *context)
 {
-    double scale = voter->total / (sum - voter->weight * voter->total), squares = 0;
-    for (size_t day = 0; day < days; day++) {
-        double expected = scale * (pool[day] - voter->weight * voter->counts[day]);
+    const Poll *poll = context;
+    Voter *voter = &poll->voters[index];
+    double scale = voter->total / (poll->sum - voter->weight * voter->total), squares = 0;
+    for (size_t day = 0; day < poll->days; day++) {
+        double expected = scale * (poll->pool[day] - voter->weight * voter->counts[day]);
         double residual = voter->counts[day] - expected;
         squares += residual * residual / (expected * (1 + DAILY_WOBBLE * expected));
     }
-    return squares / (double)days;
+    voter->dispersion = squares / (double)poll->days;
 }
 
 static int steadiest_first(const void *a, const void *b)
@@ -102,8 +115,7 @@ double *baseline_find(const ClusterInput *input)
     double *pool = g_new0(double, days + 1);
     double sum = pool_votes(input, voters, pool);
     for (int round = 0; round < ROUNDS; round++) {
-        for (guint i = 0; i < voters->len; i++)
-            voter[i].dispersion = dispersion_of(&voter[i], pool, sum, days);
+        parallel_for(voters->len, measure_dispersion, &(Poll){voter, pool, sum, days});
         g_array_sort(voters, steadiest_first);
         weigh(voters, days);
         sum = pool_votes(input, voters, pool);

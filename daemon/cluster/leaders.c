@@ -2,6 +2,7 @@
 
 #include "daemon/cluster/surprise.h"
 #include "daemon/math/parallel.h"
+#include "daemon/math/series.h"
 
 /* A page leans on another when one path through both holds this share of its sessions. */
 constexpr double SHARED_SESSIONS = 0.35;
@@ -79,22 +80,25 @@ static void measure_leader(size_t index, [[maybe_unused]] unsigned worker, void 
     leader->excess = surprise_excess(counts, search->baseline, search->input->day_count);
 }
 
+static void copy_counts(size_t path, double *values, const void *context)
+{
+    const Search *search = context;
+    size_t days = search->input->day_count;
+    const uint32_t *counts = search->input->counts + path * days;
+    for (size_t day = 0; day < days; day++)
+        values[day] = counts[day];
+    search->totals[path] = series_sessions(counts, days);
+}
+
 Leaders *leaders_find(const ClusterInput *input, const double *baseline)
 {
     size_t paths = input->path_count, days = input->day_count;
     Leaders *found = g_new(Leaders, 1);
-    *found = (Leaders){.leaders = g_new(Leader, paths),
-                       .leader_of = g_new(uint32_t, paths),
-                       .counts = points_new(paths, days)};
-    g_autofree double *totals = g_new0(double, paths);
-    for (size_t path = 0; path < paths; path++) {
-        for (size_t day = 0; day < days; day++) {
-            points_row(found->counts, path)[day] = (float)input->counts[path * days + day];
-            totals[path] += input->counts[path * days + day];
-        }
-    }
+    *found = (Leaders){.leaders = g_new(Leader, paths), .leader_of = g_new(uint32_t, paths)};
+    g_autofree double *totals = g_new(double, paths);
     g_autofree uint32_t *anchors = g_new(uint32_t, paths);
     Search search = {input, baseline, found, totals, anchors};
+    found->counts = points_make(paths, days, days, copy_counts, &search);
     find_anchors(&search);
     parallel_for(paths, release_if_different, &search);
 

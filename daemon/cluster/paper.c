@@ -17,22 +17,30 @@ void paper_fill_defaults(ClusterOptions *options, size_t day_count)
         options->smoothing = (int64_t)MAX(day_count / DEFAULT_DAYS_PER_SMOOTHING, 1);
 }
 
+typedef struct {
+    const ClusterInput *input;
+    size_t smoothing;
+} Signing;
+
+static void sign_path(size_t path, double *dynamics, const void *context)
+{
+    const Signing *signing = context;
+    const ClusterInput *input = signing->input;
+    const uint32_t *counts = input->counts + path * input->day_count;
+    size_t steps = input->day_count - 1;
+    for (size_t day = 0; day <= steps; day++)
+        dynamics[day] = (double)counts[day] / input->group_sizes[day];
+    for (size_t i = 0; i < steps; i++)
+        dynamics[i] = version_dynamic(dynamics[i], dynamics[i + 1]);
+    series_standardise(dynamics, steps);
+    series_moving_average(dynamics, steps, signing->smoothing);
+}
+
 Points *paper_signatures(const ClusterInput *input, const Clustering *clustering)
 {
-    size_t steps = input->day_count - 1, smoothing = (size_t)clustering->options.smoothing;
-    Points *signatures = points_new(input->path_count, input->day_count - smoothing);
-    g_autofree double *dynamics = g_new(double, steps);
-    for (size_t path = 0; path < input->path_count; path++) {
-        const uint32_t *counts = input->counts + path * input->day_count;
-        for (size_t i = 0; i < steps; i++)
-            dynamics[i] = version_dynamic((double)counts[i] / input->group_sizes[i],
-                                          (double)counts[i + 1] / input->group_sizes[i + 1]);
-        series_standardise(dynamics, steps);
-        series_moving_average(dynamics, steps, smoothing);
-        for (size_t i = 0; i < signatures->width; i++)
-            points_row(signatures, path)[i] = (float)dynamics[i];
-    }
-    return signatures;
+    size_t days = input->day_count, smoothing = (size_t)clustering->options.smoothing;
+    return points_make(input->path_count, days - smoothing, days, sign_path,
+                       &(Signing){input, smoothing});
 }
 
 Partition *paper_group(const ClusterInput *input, const Clustering *clustering,

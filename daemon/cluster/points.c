@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+#include "daemon/math/parallel.h"
+
+constexpr int ROWS_PER_TASK = 256;
+
 Points *points_new(size_t count, size_t width)
 {
     Points *points = g_new(Points, 1);
@@ -15,6 +19,34 @@ void points_free(Points *points)
         return;
     g_free(points->rows);
     g_free(points);
+}
+
+typedef struct {
+    Points *points;
+    size_t room;
+    RowMaker *make;
+    const void *context;
+} Making;
+
+static void make_rows(size_t task, unsigned, void *context)
+{
+    const Making *making = context;
+    const Points *points = making->points;
+    g_autofree double *values = g_new(double, making->room);
+    size_t end = MIN((task + 1) * ROWS_PER_TASK, points->count);
+    for (size_t index = task * ROWS_PER_TASK; index < end; index++) {
+        making->make(index, values, making->context);
+        for (size_t i = 0; i < points->width; i++)
+            points_row(points, index)[i] = (float)values[i];
+    }
+}
+
+Points *points_make(size_t count, size_t width, size_t room, RowMaker *make, const void *context)
+{
+    Points *points = points_new(count, width);
+    parallel_for((count + ROWS_PER_TASK - 1) / ROWS_PER_TASK, make_rows,
+                 &(Making){points, room, make, context});
+    return points;
 }
 
 Points *points_select(const Points *points, const uint32_t *indexes, size_t count)

@@ -5,6 +5,17 @@
 #include "daemon/cluster/curves.h"
 #include "daemon/cluster/leaders.h"
 
+/* A hash of a set of leaders. What was worked out for a cluster holds while this stays the same. */
+typedef uint64_t Roster;
+
+/* How well a cluster's curve explains a leader. */
+typedef struct {
+    size_t cluster;
+    Roster roster; /* that the curve rests on */
+    double gain;
+    double strength; /* the curve's */
+} Fit;
+
 typedef struct {
     const ClusterInput *input;
     const double *baseline;
@@ -17,13 +28,22 @@ typedef struct {
     Points *sums;
     double *totals;  /* of `sums` */
     uint32_t *sizes; /* in leaders */
+    Roster *rosters;
     Curves *curves;
+    Roster *curve_rosters; /* when the curve was set */
+
+    Fit *holdouts; /* per leader: its last fit to the rest of its cluster */
 } Pools;
 
 /* Brings the per-cluster fields in step with the partition, which it renumbers. */
 void pools_gather(Pools *pools);
 void pools_clear(Pools *pools);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pools, pools_clear)
+
+/* With a `sign` of -1, takes the leader out. Neither its label nor the curve changes. */
+void pools_add(Pools *pools, size_t leader, size_t cluster, int sign);
+
+void pools_set_curve(Pools *pools, size_t cluster);
 
 /* Joins clusters that explain each other, until none do. */
 void pools_merge(Pools *pools);

@@ -3,9 +3,9 @@
 #include <math.h>
 
 #include "daemon/math/distance.h"
+#include "daemon/math/parallel.h"
 #include "daemon/math/random.h"
 
-constexpr int QUERY_BATCH = 32;
 constexpr int SAMPLE_SEED = 1;
 
 typedef struct {
@@ -36,21 +36,37 @@ static Partition *sample_members(const Partition *partition, bool *sampled)
     return sample;
 }
 
+typedef struct {
+    const Members *members;
+    size_t first, end; /* one cluster's members */
+    double *sums;
+} Summing;
+
+static void sum_for_panel(size_t panel, unsigned, void *context)
+{
+    const Summing *summing = context;
+    const Members *members = summing->members;
+    size_t start = panel * DISTANCE_PANEL;
+    for (size_t first = MAX(summing->first, start); first < summing->end;
+         first += DISTANCE_QUERIES) {
+        size_t count = MIN(DISTANCE_QUERIES, summing->end - first);
+        float squared[DISTANCE_QUERIES][DISTANCE_PANEL];
+        distance_block(members->table, start, DISTANCE_PANEL, points_row(members->rows, first),
+                       count, INFINITY, (float *)squared);
+        for (size_t i = 0; i < count; i++)
+            for (size_t other = start; other < MIN(first + i, start + DISTANCE_PANEL); other++)
+                summing->sums[other] += expf(-sqrtf(squared[i][other - start]));
+    }
+}
+
 /* For each member, its summed similarity to the members of `cluster` that come after it. */
 static double *sum_similarities(const Members *members, size_t cluster)
 {
-    size_t end = members->groups->offsets[cluster + 1];
-    double *sums = g_new0(double, members->rows->count);
-    g_autofree float *squared = g_malloc_n(end, QUERY_BATCH * sizeof(float));
-    for (size_t first = members->groups->offsets[cluster]; first < end; first += QUERY_BATCH) {
-        size_t count = MIN(QUERY_BATCH, end - first), reach = first + count;
-        distance_block(members->table, 0, reach, points_row(members->rows, first), count, INFINITY,
-                       squared);
-        for (size_t i = 0; i < count; i++)
-            for (size_t other = 0; other < first + i; other++)
-                sums[other] += expf(-sqrtf(squared[i * reach + other]));
-    }
-    return sums;
+    const size_t *offsets = members->groups->offsets;
+    Summing summing = {members, offsets[cluster], offsets[cluster + 1],
+                       g_new0(double, members->rows->count)};
+    parallel_for((summing.end + DISTANCE_PANEL - 1) / DISTANCE_PANEL, sum_for_panel, &summing);
+    return summing.sums;
 }
 
 static Tally tally_between(const Groups *groups, const double *sums, size_t cluster, size_t other)

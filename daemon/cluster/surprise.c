@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "daemon/math/series.h"
+
 /* Wobble averages out over a stretch of days, but a lasting difference of 5% is no news either. */
 constexpr double LASTING_WOBBLE = 0.0025;
 
@@ -26,13 +28,19 @@ static Stretch with_day(Stretch stretch, double count, double expected)
                      stretch.squares + expected * expected};
 }
 
+/* It is 0 for a count of 0. Quiet days come at random, so a branch would cost more than the log. */
+static double count_log(double count, double expected)
+{
+    return count * logf((float)((count + (count == 0)) / expected));
+}
+
 /* Poisson deviance, scaled to the stretch's variance: about chi-squared with one degree. */
 static double deviance(Stretch stretch, double wobble)
 {
     double count = stretch.count, expected = stretch.expected;
     if (expected <= 0)
         return 0;
-    double half = expected - count + (count > 0 ? count * logf((float)(count / expected)) : 0);
+    double half = expected - count + count_log(count, expected);
     return 2 * half / (1 + wobble * stretch.squares / expected + LASTING_WOBBLE * expected);
 }
 
@@ -72,19 +80,11 @@ static double surprise_at_weekends(const ClusterInput *input, const float *count
     return tail(deviance(parts[0], wobble) + deviance(parts[1], wobble), 1);
 }
 
-static double total_of(const float *counts, size_t days)
-{
-    double total = 0;
-    for (size_t day = 0; day < days; day++)
-        total += counts[day];
-    return total;
-}
-
 double surprise_of(const ClusterInput *input, const float *counts, const double *shares,
                    double wobble)
 {
     size_t days = input->day_count;
-    double total = total_of(counts, days);
+    double total = series_total(counts, days);
     g_autofree Stretch *sums = g_new0(Stretch, days + 1);
     for (size_t day = 0; day < days; day++)
         sums[day + 1] = with_day(sums[day], counts[day], total * shares[day]);
@@ -109,7 +109,7 @@ static double chance_gain(double expected)
 
 double surprise_excess(const float *counts, const double *shares, size_t days)
 {
-    double total = total_of(counts, days), excess = 0;
+    double total = series_total(counts, days), excess = 0;
     for (size_t day = 0; day < days && total > 0; day++) {
         double expected = total * shares[day];
         if (counts[day] > 0)

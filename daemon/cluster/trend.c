@@ -4,6 +4,7 @@
 
 #include "daemon/cluster/evidence.h"
 #include "daemon/cluster/refine.h"
+#include "daemon/math/parallel.h"
 #include "daemon/math/series.h"
 
 /* A correlation of 0.85. The seeds must be pure; it is the refinement that makes them whole. */
@@ -37,28 +38,35 @@ void trend_fill_defaults(ClusterOptions *options, size_t day_count)
 static void find_residuals(const uint32_t *counts, const double *baseline, size_t days,
                            double *residuals)
 {
-    double total = 0;
-    for (size_t day = 0; day < days; day++)
-        total += counts[day];
+    double total = series_sessions(counts, days);
     for (size_t day = 0; day < days; day++)
         residuals[day] = sqrtf((float)counts[day]) + sqrtf((float)counts[day] + 1) -
                          sqrtf((float)(4 * total * baseline[day] + 1));
 }
 
+typedef struct {
+    const ClusterInput *input;
+    const double *baseline;
+    size_t smoothing, width;
+} Signing;
+
+static void sign_path(size_t path, double *values, const void *context)
+{
+    const Signing *signing = context;
+    size_t days = signing->input->day_count;
+    find_residuals(signing->input->counts + path * days, signing->baseline, days, values);
+    series_moving_average(values, days, signing->smoothing);
+    series_standardise(values, signing->width);
+    double scale = 1 / sqrt((double)signing->width);
+    for (size_t i = 0; i < signing->width; i++)
+        values[i] *= scale;
+}
+
 Points *trend_signatures(const ClusterInput *input, const Clustering *clustering)
 {
     size_t days = input->day_count, smoothing = (size_t)clustering->options.smoothing;
-    Points *signatures = points_new(input->path_count, days - smoothing + 1);
-    g_autofree double *values = g_new(double, days);
-    double scale = 1 / sqrt((double)signatures->width);
-    for (size_t path = 0; path < input->path_count; path++) {
-        find_residuals(input->counts + path * days, clustering->baseline, days, values);
-        series_moving_average(values, days, smoothing);
-        series_standardise(values, signatures->width);
-        for (size_t i = 0; i < signatures->width; i++)
-            points_row(signatures, path)[i] = (float)(values[i] * scale);
-    }
-    return signatures;
+    Signing signing = {input, clustering->baseline, smoothing, days - smoothing + 1};
+    return points_make(input->path_count, signing.width, days, sign_path, &signing);
 }
 
 /* DBSCAN, a split at a smaller radius to break chains, and a merge, over the surprising leaders. */
@@ -132,24 +140,46 @@ static void refine(Pools *pools)
     evidence_drop_doubtful(pools);
 }
 
-/* Gives each path its leader's cluster. A cluster stands when `min_points` paths bear it out. */
+typedef struct {
+    const Pools *pools;
+    Partition *paths;
+    const Groups *groups; /* of `paths`, before any was left out */
+} Spread;
+
+/* A cluster stands when `min_points` paths bear it out. */
+static void check_followers(size_t cluster, unsigned, void *context)
+{
+    const Spread *spread = context;
+    const Points *counts = spread->pools->leaders->counts;
+    const uint32_t *paths = groups_points(spread->groups, cluster);
+    size_t size = groups_size(spread->groups, cluster), witnesses = 0;
+    for (size_t first = 0; first < size; first += COHORT_SIZE) {
+        size_t count = MIN(COHORT_SIZE, size - first);
+        const float *series[COHORT_SIZE];
+        for (size_t i = 0; i < count; i++)
+            series[i] = points_row(counts, paths[first + i]);
+        g_autoptr(Cohort) cohort = cohort_new(series, count, counts->width);
+        Gains gains;
+        curves_fit(spread->pools->curves, cluster, 1, cohort, &gains);
+        for (size_t i = 0; i < count; i++) {
+            if (gains[i] <= -FOLLOWER_DOUBT)
+                spread->paths->labels[paths[first + i]] = NOISE;
+            witnesses += gains[i] >= FOLLOWER_WITNESS;
+        }
+    }
+    for (size_t i = 0; i < size && witnesses < spread->pools->min_points; i++)
+        spread->paths->labels[paths[i]] = NOISE;
+}
+
+/* Gives each path its leader's cluster. */
 static Partition *spread_to_followers(const Pools *pools)
 {
-    const Leaders *leaders = pools->leaders;
     Partition *paths = partition_new(pools->input->path_count);
-    g_autofree size_t *witnesses = g_new0(size_t, pools->sums->count + 1);
-    for (size_t path = 0; path < paths->count; path++) {
-        int32_t label = pools->partition->labels[leaders->leader_of[path]];
-        if (label == NOISE)
-            continue;
-        double gain;
-        curves_fit(pools->curves, points_row(leaders->counts, path), (size_t)label, 1, &gain);
-        paths->labels[path] = gain > -FOLLOWER_DOUBT ? label : NOISE;
-        witnesses[label] += gain >= FOLLOWER_WITNESS;
-    }
     for (size_t path = 0; path < paths->count; path++)
-        if (paths->labels[path] != NOISE && witnesses[paths->labels[path]] < pools->min_points)
-            paths->labels[path] = NOISE;
+        paths->labels[path] = pools->partition->labels[pools->leaders->leader_of[path]];
+    paths->cluster_count = pools->partition->cluster_count;
+    g_autoptr(Groups) groups = groups_new(paths);
+    parallel_for(paths->cluster_count, check_followers, &(Spread){pools, paths, groups});
     partition_renumber(paths);
     return paths;
 }

@@ -1,19 +1,18 @@
 #include "daemon/math/distance.h"
 
-#include <stdint.h>
+#include <math.h>
 #include <string.h>
 
 #ifdef __x86_64__
 #include <immintrin.h>
 #endif
 
-constexpr int QUERY_GROUP = 4;
 constexpr int COLUMNS_PER_CHECK = 16; /* between two looks at the limit */
 constexpr int CACHE_LINE = 64;
 
-typedef float PanelSums[QUERY_GROUP][DISTANCE_PANEL];
+typedef float PanelSums[DISTANCE_QUERIES][DISTANCE_PANEL];
 typedef bool Kernel(const float *panel, size_t width, const float *const *queries, float limit,
-                    PanelSums out);
+                    PanelSums out, uint32_t within[DISTANCE_QUERIES]);
 
 /* A panel holds DISTANCE_PANEL rows column by column, so that each row has a vector lane. */
 struct DistanceTable {
@@ -26,7 +25,8 @@ struct DistanceTable {
 #define TARGET
 #define LANES 4
 #define MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
-#define ALL_NEGATIVE(bits) (((bits)[0] & (bits)[1] & (bits)[2] & (bits)[3]) < 0)
+#define SIGNS(bits)                                                                                \
+    (((bits)[0] < 0) | ((bits)[1] < 0) << 1 | ((bits)[2] < 0) << 2 | ((bits)[3] < 0) << 3)
 #include "daemon/math/distance_kernel.inc"
 
 #ifdef __x86_64__
@@ -34,14 +34,14 @@ struct DistanceTable {
 #define TARGET [[gnu::target("avx2,fma")]]
 #define LANES 8
 #define MULTIPLY_ADD _mm256_fmadd_ps
-#define ALL_NEGATIVE(bits) (_mm256_movemask_ps((__m256)(bits)) == 0xff)
+#define SIGNS(bits) _mm256_movemask_ps((__m256)(bits))
 #include "daemon/math/distance_kernel.inc"
 
 #define KERNEL measure_avx512
 #define TARGET [[gnu::target("avx512f")]]
 #define LANES 16
 #define MULTIPLY_ADD _mm512_fmadd_ps
-#define ALL_NEGATIVE(bits) (!_mm512_cmpge_epi32_mask((__m512i)(bits), _mm512_setzero_si512()))
+#define SIGNS(bits) _mm512_cmplt_epi32_mask((__m512i)(bits), _mm512_setzero_si512())
 #include "daemon/math/distance_kernel.inc"
 #endif
 
@@ -80,8 +80,16 @@ DistanceTable *distance_table_new(const float *rows, size_t count, size_t width,
     table->kernel = KERNELS[kernel];
 
     /* Spare lanes repeat the last row, so that they keep no sum going for longer than it does. */
-    for (size_t row = 0; row < padded; row++)
-        distance_table_set(table, row, rows + MIN(row, count - 1) * width);
+    float *target = table->panels;
+    for (size_t first = 0; first < count; first += DISTANCE_PANEL) {
+        const float *lanes[DISTANCE_PANEL];
+        for (size_t lane = 0; lane < DISTANCE_PANEL; lane++)
+            lanes[lane] = rows + MIN(first + lane, count - 1) * width;
+        for (size_t column = 0; column < width; column++)
+#pragma GCC unroll 32
+            for (size_t lane = 0; lane < DISTANCE_PANEL; lane++)
+                *target++ = lanes[lane][column];
+    }
     return table;
 }
 
@@ -102,23 +110,49 @@ static void copy_sums(float *target, const float *sums, size_t count)
         memcpy(target, sums, count * sizeof *sums);
 }
 
+/* The panel from the row `first` on, against the first DISTANCE_QUERIES of `count` queries. */
+static inline bool measure_panel(const DistanceTable *table, size_t first, const float *queries,
+                                 size_t count, float limit, PanelSums sums,
+                                 uint32_t within[DISTANCE_QUERIES])
+{
+    g_assert(first % DISTANCE_PANEL == 0);
+    const float *group[DISTANCE_QUERIES];
+#pragma GCC unroll 4
+    for (size_t i = 0; i < DISTANCE_QUERIES; i++)
+        group[i] = queries + MIN(i, count - 1) * table->width;
+    return table->kernel(table->panels + first * table->width, table->width, group, limit, sums,
+                         within);
+}
+
 bool distance_block(const DistanceTable *table, size_t first, size_t count, const float *queries,
                     size_t query_count, float limit, float *squared)
 {
-    g_assert(first % DISTANCE_PANEL == 0);
     bool any_within = false;
     for (size_t row = 0; row < count; row += DISTANCE_PANEL) {
-        const float *panel = table->panels + (first + row) * table->width;
-        for (size_t query = 0; query < query_count; query += QUERY_GROUP) {
-            const float *group[QUERY_GROUP];
-            for (size_t i = 0; i < QUERY_GROUP; i++)
-                group[i] = queries + MIN(query + i, query_count - 1) * table->width;
-
+        for (size_t query = 0; query < query_count; query += DISTANCE_QUERIES) {
             alignas(CACHE_LINE) PanelSums sums;
-            any_within |= table->kernel(panel, table->width, group, limit, sums);
-            for (size_t i = 0; i < QUERY_GROUP && query + i < query_count; i++)
+            uint32_t within[DISTANCE_QUERIES];
+            any_within |= measure_panel(table, first + row, queries + query * table->width,
+                                        query_count - query, limit, sums, within);
+            for (size_t i = 0; i < DISTANCE_QUERIES && query + i < query_count; i++)
                 copy_sums(squared + (query + i) * count + row, sums[i], count - row);
         }
+    }
+    return any_within;
+}
+
+bool distance_within(const DistanceTable *table, size_t first, size_t count, const float *queries,
+                     size_t query_count, float limit, uint32_t *within)
+{
+    bool any_within = false;
+    uint32_t rows = UINT32_MAX >> (DISTANCE_PANEL - count);
+    for (size_t query = 0; query < query_count; query += DISTANCE_QUERIES) {
+        alignas(CACHE_LINE) PanelSums sums;
+        uint32_t found[DISTANCE_QUERIES];
+        any_within |= measure_panel(table, first, queries + query * table->width,
+                                    query_count - query, limit, sums, found);
+        for (size_t i = 0; i < DISTANCE_QUERIES && query + i < query_count; i++)
+            within[query + i] = found[i] & rows;
     }
     return any_within;
 }

@@ -1,21 +1,25 @@
 /* The kernel's body. distance.c includes it once for each instruction set, having defined KERNEL
- * (its name), TARGET, LANES, MULTIPLY_ADD(a, b, c) and ALL_NEGATIVE(bits). */
+ * (its name), TARGET, LANES, MULTIPLY_ADD(a, b, c) and SIGNS(bits), a bit for each lane. */
 
 TARGET static bool KERNEL(const float *panel, size_t width, const float *const *queries,
-                          float limit, PanelSums out)
+                          float limit, PanelSums out, uint32_t within[DISTANCE_QUERIES])
 {
     typedef float Vector __attribute__((vector_size(LANES * sizeof(float)), aligned(4), may_alias));
+    typedef int32_t Bits __attribute__((vector_size(sizeof(Vector))));
+    constexpr uint32_t ALL_LANES = (1 << LANES) - 1;
+    size_t stride = isinf(limit) ? width : COLUMNS_PER_CHECK;
     bool any_within = false;
+    memset(within, 0, DISTANCE_QUERIES * sizeof *within);
 
     /* Two vectors by four queries keep eight sums in registers. */
     for (size_t lane = 0; lane < DISTANCE_PANEL; lane += 2 * LANES) {
-        Vector sums[QUERY_GROUP][2] = {{{0}}};
-        bool within = true;
-        for (size_t column = 0; column < width && within;) {
-            for (size_t end = MIN(column + COLUMNS_PER_CHECK, width); column < end; column++) {
+        Vector sums[DISTANCE_QUERIES][2] = {{{0}}};
+        bool going = true;
+        for (size_t column = 0; column < width && going;) {
+            for (size_t end = MIN(column + stride, width); column < end; column++) {
                 const Vector *values = (const Vector *)(panel + column * DISTANCE_PANEL + lane);
 #pragma GCC unroll 4
-                for (size_t query = 0; query < QUERY_GROUP; query++) {
+                for (size_t query = 0; query < DISTANCE_QUERIES; query++) {
                     Vector low = values[0] - queries[query][column];
                     Vector high = values[1] - queries[query][column];
                     sums[query][0] = MULTIPLY_ADD(low, low, sums[query][0]);
@@ -23,18 +27,19 @@ TARGET static bool KERNEL(const float *panel, size_t width, const float *const *
                 }
             }
             /* The sign bit of a difference survives the ANDs only where every sum is too large. */
-            typedef int32_t Bits __attribute__((vector_size(sizeof(Vector))));
             Bits beyond = ~(Bits){0};
 #pragma GCC unroll 4
-            for (size_t query = 0; query < QUERY_GROUP; query++)
+            for (size_t query = 0; query < DISTANCE_QUERIES; query++)
                 beyond &= (Bits)(limit - sums[query][0]) & (Bits)(limit - sums[query][1]);
-            within = !ALL_NEGATIVE(beyond);
+            going = (uint32_t)SIGNS(beyond) != ALL_LANES;
         }
-        any_within |= within;
-#pragma GCC unroll 4
-        for (size_t query = 0; query < QUERY_GROUP; query++) {
-            *(Vector *)&out[query][lane] = sums[query][0];
-            *(Vector *)&out[query][lane + LANES] = sums[query][1];
+        any_within |= going;
+#pragma GCC unroll 8
+        for (size_t i = 0; i < 2 * DISTANCE_QUERIES; i++) {
+            size_t query = i / 2, first = lane + i % 2 * LANES;
+            Vector sum = *(Vector *)&out[query][first] = sums[query][i % 2];
+            if (going)
+                within[query] |= ((uint32_t)SIGNS((Bits)(limit - sum)) ^ ALL_LANES) << first;
         }
     }
     return any_within;
@@ -44,4 +49,4 @@ TARGET static bool KERNEL(const float *panel, size_t width, const float *const *
 #undef TARGET
 #undef LANES
 #undef MULTIPLY_ADD
-#undef ALL_NEGATIVE
+#undef SIGNS

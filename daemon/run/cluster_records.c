@@ -87,13 +87,22 @@ static void mark_automated(Cluster *cluster)
     cluster->label = g_strconcat(plain, " (probably automated)", nullptr);
 }
 
-static void add_shape(ClusterRecord *record, const History *history, const double *baseline)
+typedef struct {
+    GArray *records;
+    const History *history;
+    const double *baseline;
+} Shaping;
+
+static void add_shape(size_t cluster, unsigned, void *context)
 {
+    const Shaping *shaping = context;
+    const History *history = shaping->history;
+    ClusterRecord *record = &g_array_index(shaping->records, ClusterRecord, cluster);
     g_autofree uint32_t *sessions = g_new(uint32_t, history->day_count);
     for (size_t day = 0; day < history->day_count; day++)
         sessions[day] = g_array_index(record->curve, DaySupport, day).sessions;
     record->cluster.shape =
-        shape_words(shape_find(history->days, sessions, baseline, history->day_count));
+        shape_words(shape_find(history->days, sessions, shaping->baseline, history->day_count));
 }
 
 /* Clusters that end at the same pages differ in how they get there, so a label that is taken gives
@@ -193,8 +202,8 @@ GArray *cluster_records_build(Store *store, const History *history, const Cluste
                     groups_size(groups, cluster));
         add_curve(record, &count, cluster);
         add_bot_share(record, &count, cluster);
-        add_shape(record, history, clustering->baseline);
     }
+    parallel_for(records->len, add_shape, &(Shaping){records, history, clustering->baseline});
     add_labels(records, history->paths, partition);
     add_subtrees(records, clustering, groups);
     g_array_sort(records, most_sessions_first);

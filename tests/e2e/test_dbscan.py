@@ -50,6 +50,14 @@ def test_dbscan_agrees_with_scikit_learn(count, width, epsilon, min_points):
     check(points[:, :1], found["line"], epsilon, min_points)
 
 
+@pytest.mark.parametrize("offset", [0, 4096])
+def test_rounding_in_the_sketches_loses_no_pair_at_exactly_epsilon(offset):
+    """The two of a pair differ by a constant, so their sketches are as far apart as they are."""
+    rows = np.random.default_rng(1).integers(-40, 40, (400, 256)) / 8 + offset
+    points = np.concatenate([rows, rows + .125]).astype(np.float32)
+    assert groups(run(points, 2, 2)["labels"]) == {frozenset({i, i + 400}) for i in range(400)}
+
+
 @pytest.mark.threaded
 def test_the_result_depends_on_neither_threads_nor_order():
     points = points_for(1, 3000, 2)

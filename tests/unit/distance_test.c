@@ -87,12 +87,35 @@ static void a_limit_changes_only_the_distances_beyond_it(void **)
     }
 }
 
+static void every_kernel_marks_the_rows_within_a_limit(void **)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(WIDTHS); i++) {
+        size_t width = WIDTHS[i];
+        g_autofree float *rows = random_rows(width);
+        for (DistanceKernel kernel = 0; kernel <= distance_best_kernel(); kernel++) {
+            g_autofree float *full = all_pairs(rows, width, kernel, INFINITY);
+            g_autoptr(DistanceTable) table = distance_table_new(rows, ROWS, width, kernel);
+            for (size_t first = 0; first < ROWS; first += DISTANCE_PANEL) {
+                size_t count = MIN(DISTANCE_PANEL, ROWS - first);
+                float limit = full[first];
+                uint32_t within[ROWS];
+                assert_true(distance_within(table, first, count, rows, ROWS, limit, within));
+                for (size_t query = 0; query < ROWS; query++)
+                    for (size_t row = 0; row < DISTANCE_PANEL; row++)
+                        assert_int_equal(within[query] >> row & 1,
+                                         row < count && full[query * ROWS + first + row] <= limit);
+            }
+        }
+    }
+}
+
 int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kernel_agrees_with_the_portable_one_and_a_plain_sum),
         cmocka_unit_test(a_distance_does_not_depend_on_where_the_rows_sit),
         cmocka_unit_test(a_limit_changes_only_the_distances_beyond_it),
+        cmocka_unit_test(every_kernel_marks_the_rows_within_a_limit),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }
