@@ -2,7 +2,9 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <sys/resource.h>
 #include <time.h>
+#include <unistd.h>
 #include <uv.h>
 
 #include "api/server.h"
@@ -15,6 +17,9 @@
 #include "daemon/webhook/courier.h"
 
 static const int STOP_SIGNALS[] = {SIGTERM, SIGINT};
+
+/* Against a thread that answers a request, a step then gets a tenth of a core. */
+constexpr int STEP_NICENESS = 10;
 
 typedef struct Loop Loop;
 
@@ -90,9 +95,16 @@ static void announce(const Loop *loop, void (*tell)(const char *status))
     tell(state);
 }
 
+/* On Linux a priority is one thread's, and passes to those that it starts. */
+static void give_way_to_requests()
+{
+    setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, getpid()) + STEP_NICENESS);
+}
+
 static void do_work(uv_work_t *request)
 {
     Work *work = request->data;
+    give_way_to_requests();
     int64_t began_at = g_get_monotonic_time();
     work->outcome = steps_run(&work->loop->steps, work->step, work->asked, &work->error);
     work->seconds = (double)(g_get_monotonic_time() - began_at) / G_TIME_SPAN_SECOND;

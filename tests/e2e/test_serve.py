@@ -1,10 +1,12 @@
 """The daemon's life: starting, its schedule, HTTP, failures and stopping."""
 import contextlib
+import os
 import signal
 import socket
 import sqlite3
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -196,3 +198,14 @@ def test_many_clients_get_whole_answers_while_others_hang_or_hang_up(db, site):
         with ThreadPoolExecutor(8) as pool:
             assert list(pool.map(daemon.get, ["/v1/days"] * 64)) == [days] * 64
         daemon.stop()
+
+
+def test_the_workers_give_way_to_the_threads_that_answer(db, log):
+    with db.serve(log) as daemon:
+        wait_job(daemon)
+        threads = {int(task.name): (task / "comm").read_text()
+                   for task in Path(f"/proc/{daemon.process.pid}/task").iterdir()}
+        niceness = {thread: os.getpriority(os.PRIO_PROCESS, thread) for thread in threads}
+        own = os.getpriority(os.PRIO_PROCESS, 0)
+        assert {niceness[thread] for thread in threads if "MHD" in threads[thread]} == {own}
+        assert set(niceness.values()) == {own, min(own + 10, 19)}

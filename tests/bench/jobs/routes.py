@@ -39,20 +39,22 @@ def questions(daemon: Daemon) -> tuple[list[str], list[str]]:
 
 def time_answers(daemon: Daemon, lists: list[str], scans: list[str],
                  goes_on: Callable[[], bool]) -> dict[str, list[float]]:
+    def ask(method: str, url: str, status: int) -> float:
+        start = time.perf_counter()
+        connection.request(method, url)
+        answer = connection.getresponse()
+        body = answer.read()
+        if answer.status != status:
+            raise SystemExit(f"{method} {url} failed: {body!r}")
+        return time.perf_counter() - start
+
     seconds = defaultdict(list)
     connection = daemon.connect()
     for turn in itertools.takewhile(lambda _: goes_on(), itertools.count(1)):
+        ask("POST", "/v1/runs", 202)  # so the job starts again as soon as it ends
         for url in lists + (scans if turn % LISTS_PER_SCAN == 1 else []):
-            if daemon.request("POST", "/v1/runs").status != 202:
-                raise SystemExit("the daemon would not start a run")
-            start = time.perf_counter()
             # Empty arguments mean nothing, and keep the answer from coming out of the cache.
-            connection.request("GET", url + "&" * turn)
-            answer = connection.getresponse()
-            body = answer.read()
-            seconds[url].append(time.perf_counter() - start)
-            if answer.status != 200:
-                raise SystemExit(f"{url} failed: {body!r}")
+            seconds[url].append(ask("GET", url + "&" * turn, 200))
     connection.close()
     return seconds
 
@@ -76,6 +78,7 @@ def site_rows(site: str, database: Database) -> list[Row]:
         rate = WAVES * stream.wave_lines / (time.perf_counter() - start)
         if daemon.get("/v1/status")["lines"]["parsed"] != lines:
             raise SystemExit("the daemon did not read the whole stream")
+        daemon.kill()  # a stop would wait for the roll-up of the whole stream
     load = f"{site}, amid {rate / 1e6:.1f}M lines/s"
     return [slowest_row(f"worst p99 of {len(lists)} lists, {load}", seconds, lists, LIST_SECONDS),
             slowest_row(f"worst p99 of {len(scans)} scans, {load}", seconds, scans, SCAN_SECONDS)]
