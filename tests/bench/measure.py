@@ -18,6 +18,7 @@ class Contender:
     command: list[str | Path]
     check: Callable[[Path], bool]  # given that folder, with the output in `stdout`: is it right?
     environment: dict[str, str] = field(default_factory=dict)
+    prepare: Callable[[Path], object] = lambda folder: None  # before the clock starts
 
 
 @dataclass
@@ -40,6 +41,7 @@ class Row:
 def run_once(contender: Contender, scratch: Path) -> Timing:
     with tempfile.TemporaryDirectory(dir=scratch) as name:
         folder = Path(name)
+        contender.prepare(folder)
         with (folder / "stdout").open("w") as output:
             # GNU time gives the peak; a child of this process would inherit Python's.
             start = time.perf_counter()

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from derived import count_lines
 from inputs import GENERATOR, planted_log
 from layouts import JSON_LAYOUTS, TEXT_LAYOUTS, Layout, converted, rotated
 from measure import Contender, Row, race, speed_rows
@@ -34,11 +35,6 @@ JSON_VIEWS = {
         "ClientIP", "EdgeStartTimestamp", "ClientRequestURI", "EdgeResponseStatus",
         "ClientRequestUserAgent"),
 }
-
-
-def count_lines(log: Path) -> int:
-    with log.open("rb") as content:
-        return sum(1 for _ in content)
 
 
 def cleopatra(binary: Path, arguments: list[str | Path], lines: int, format: str) -> Contender:
