@@ -44,19 +44,35 @@ static bool admits_time(const TrafficFilter *filter, int64_t time)
     return time >= filter->range.first && time <= filter->range.last;
 }
 
+static uint64_t *hour_of(DayTraffic *day, const SessionHit *hit)
+{
+    return day->hours[MIN(hit->second / TRAFFIC_HOUR, TRAFFIC_MAX_HOURS - 1)];
+}
+
+/* Most sessions lie within one hour and have no error, and need not be gone through. */
+static bool add_at_once(DayTraffic *day, const Session *session)
+{
+    uint64_t *hour = hour_of(day, session->hits);
+    if (session->errors > 0 || hour != hour_of(day, &session->hits[session->hit_count - 1]))
+        return false;
+    hour[TRAFFIC_SESSIONS] += session->page_views > 0;
+    hour[TRAFFIC_PAGE_VIEWS] += session->page_views;
+    return true;
+}
+
 void traffic_add(DayTraffic *day, const Session *session, TrafficFilter *filter)
 {
+    if (session->bot || (!filter && add_at_once(day, session)))
+        return;
     bool begun = false;
-    /* Without errors only the page views matter, and those are listed. */
-    size_t count = session->bot ? 0 : session->errors ? session->hit_count : session->page_views;
-    for (size_t i = 0; i < count; i++) {
-        const SessionHit *hit = &session->hits[session->errors ? i : session->views[i]];
+    for (size_t i = 0; i < session->hit_count; i++) {
+        const SessionHit *hit = &session->hits[i];
         bool failed = hit->status >= FIRST_ERROR_STATUS && hit->status < 600;
         if ((!hit->page_view && !failed) ||
             (filter && !admits_page(filter, &session->requests[hit->request])))
             continue;
         if (!filter || admits_time(filter, session->day_start + hit->second)) {
-            uint64_t *hour = day->hours[MIN(hit->second / TRAFFIC_HOUR, TRAFFIC_MAX_HOURS - 1)];
+            uint64_t *hour = hour_of(day, hit);
             hour[TRAFFIC_SESSIONS] += hit->page_view && !begun;
             hour[failed ? TRAFFIC_ERRORS : TRAFFIC_PAGE_VIEWS]++;
         }
