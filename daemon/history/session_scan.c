@@ -12,6 +12,7 @@ typedef struct {
     char *contexts;
     size_t context_size;
     size_t stretches;
+    GPtrArray *readers; /* one for each worker, which learns each name once */
 } Work;
 
 static bool scan_day(const Work *work, SessionReader *reader, Day day, void *context,
@@ -26,7 +27,7 @@ static bool scan_stretch(size_t stretch, unsigned worker, void *context, GError 
 {
     const Work *work = context;
     const SessionScan *scan = work->scan;
-    g_autoptr(SessionReader) reader = session_reader_new(scan->options);
+    SessionReader *reader = work->readers->pdata[worker];
     size_t end = (stretch + 1) * scan->days->len / work->stretches;
     for (size_t i = stretch * scan->days->len / work->stretches; i < end; i++) {
         if (scan->stop && *scan->stop)
@@ -41,7 +42,11 @@ static bool scan_stretch(size_t stretch, unsigned worker, void *context, GError 
 bool session_scan(const SessionScan *scan, SessionVisitor *visit, void *contexts,
                   size_t context_size, GError **error)
 {
-    Work work = {scan, visit, contexts, context_size,
-                 MIN(scan->days->len, STRETCHES_PER_WORKER * parallel_workers())};
+    g_autoptr(GPtrArray) readers =
+        g_ptr_array_new_with_free_func((GDestroyNotify)session_reader_free);
+    while (readers->len < parallel_workers())
+        g_ptr_array_add(readers, session_reader_new(scan->options));
+    size_t stretches = MIN(scan->days->len, STRETCHES_PER_WORKER * readers->len);
+    Work work = {scan, visit, contexts, context_size, stretches, readers};
     return parallel_try(work.stretches, scan_stretch, &work, error);
 }
