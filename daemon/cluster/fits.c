@@ -9,9 +9,11 @@ constexpr double IN_STEP = 0.3;
 
 constexpr double NEGLIGIBLE_SHARE = 0.003;
 
-/* A larger batch starts threads less often, and has more to redo when a curve changes. */
-constexpr int BATCH_SQUADS = 16;
-constexpr int BATCH_SIZE = BATCH_SQUADS * COHORT_SIZE;
+/* A larger batch starts threads less often, and has more to redo when a curve changes. So it
+ * doubles, or halves when more than this many curves were fitted again. */
+constexpr int MOST_REFITS = 1000;
+constexpr int FEWEST_SQUADS = 4;
+constexpr int MOST_SQUADS = 128;
 
 /* Leaders that try the same curves. */
 typedef struct {
@@ -28,8 +30,9 @@ struct Fits {
     const bool *tried;
     size_t next; /* the leaders before this have been taken */
     size_t end;  /* and those before this have been in a batch */
-    Squad squads[BATCH_SQUADS];
-    size_t squad_count;
+    Squad *squads;
+    size_t squad_count, squad_limit;
+    size_t refits;   /* in this batch */
     uint16_t *seats; /* per leader of the batch: squad * COHORT_SIZE + its place there */
 };
 
@@ -43,20 +46,25 @@ Fits *fits_new(Pools *pools, const bool *tried)
     if (!pools->holdouts)
         pools->holdouts = g_new0(Fit, pools->leaders->count);
     Fits *fits = g_new(Fits, 1);
-    *fits = (Fits){pools, tried, .seats = g_new(uint16_t, pools->leaders->count)};
-    for (size_t seat = 0; seat < BATCH_SIZE; seat++)
-        fits->squads[seat / COHORT_SIZE].fits[seat % COHORT_SIZE] =
-            g_array_new(false, false, sizeof(Fit));
+    *fits = (Fits){pools, tried, .squads = g_new0(Squad, MOST_SQUADS), .squad_limit = FEWEST_SQUADS,
+                   .seats = g_new(uint16_t, pools->leaders->count)};
     return fits;
+}
+
+static void clear_batch(Fits *fits)
+{
+    for (Squad *squad = fits->squads; squad < fits->squads + fits->squad_count; squad++) {
+        cohort_free(squad->cohort);
+        for (size_t i = 0; i < squad->count; i++)
+            g_array_unref(squad->fits[i]);
+    }
+    fits->squad_count = fits->refits = 0;
 }
 
 void fits_free(Fits *fits)
 {
-    for (Squad *squad = fits->squads; squad < fits->squads + BATCH_SQUADS; squad++) {
-        cohort_free(squad->cohort);
-        for (size_t i = 0; i < COHORT_SIZE; i++)
-            g_array_unref(squad->fits[i]);
-    }
+    clear_batch(fits);
+    g_free(fits->squads);
     g_free(fits->seats);
     g_free(fits);
 }
@@ -116,9 +124,8 @@ static void fit_squad(size_t index, unsigned, void *context)
     for (size_t i = 0; i < squad->count; i++) {
         series[i] = leaders_counts(pools->leaders, squad->leaders[i]);
         squad->totals[i] = pools->leaders->leaders[squad->leaders[i]].total;
-        g_array_set_size(squad->fits[i], 0);
+        squad->fits[i] = g_array_new(false, false, sizeof(Fit));
     }
-    cohort_free(squad->cohort);
     squad->cohort = cohort_new(series, squad->count, pools->sums->width);
     for (size_t first = 0; first < squad->clusters; first += CURVES_AT_ONCE)
         fit_curves(pools, squad, first, MIN(CURVES_AT_ONCE, squad->clusters - first));
@@ -135,7 +142,7 @@ static bool seat_leader(Fits *fits, size_t leader, Squad *open[2])
     bool in_company = own != NOISE && (size_t)own < pools->shared;
     Squad *squad = open[in_company];
     if (!squad || squad->count == COHORT_SIZE) {
-        if (fits->squad_count == BATCH_SQUADS)
+        if (fits->squad_count == fits->squad_limit)
             return false;
         squad = open[in_company] = &fits->squads[fits->squad_count++];
         squad->count = 0;
@@ -148,8 +155,10 @@ static bool seat_leader(Fits *fits, size_t leader, Squad *open[2])
 
 static void fit_batch(Fits *fits)
 {
+    size_t wanted = fits->refits > MOST_REFITS ? fits->squad_limit / 2 : fits->squad_limit * 2;
+    fits->squad_limit = CLAMP(wanted, FEWEST_SQUADS, MOST_SQUADS);
+    clear_batch(fits);
     Squad *open[2] = {};
-    fits->squad_count = 0;
     while (fits->end < fits->pools->leaders->count &&
            (!fits->tried[fits->end] || seat_leader(fits, fits->end, open)))
         fits->end++;
@@ -180,7 +189,10 @@ const GArray *fits_take(Fits *fits, size_t leader)
 
 void fits_renew(Fits *fits, size_t cluster)
 {
-    for (Squad *squad = fits->squads; squad < fits->squads + fits->squad_count; squad++)
-        if (cluster < squad->clusters && squad->leaders[squad->count - 1] >= fits->next)
+    for (Squad *squad = fits->squads; squad < fits->squads + fits->squad_count; squad++) {
+        if (cluster < squad->clusters && squad->leaders[squad->count - 1] >= fits->next) {
             fit_curves(fits->pools, squad, cluster, 1);
+            fits->refits++;
+        }
+    }
 }

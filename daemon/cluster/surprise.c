@@ -28,20 +28,60 @@ static Stretch with_day(Stretch stretch, double count, double expected)
                      stretch.squares + expected * expected};
 }
 
-/* It is 0 for a count of 0. Quiet days come at random, so a branch would cost more than the log. */
-static double count_log(double count, double expected)
+/* Stretches field by field, so that each step is a short loop, which can be vectorised. */
+constexpr int SLICE = 64;
+typedef struct {
+    size_t length;
+    double counts[SLICE], expected[SLICE], squares[SLICE];
+} Slice;
+
+static void slice_add(Slice *slice, Stretch stretch)
 {
-    return count * logf((float)((count + (count == 0)) / expected));
+    slice->counts[slice->length] = stretch.count;
+    slice->expected[slice->length] = stretch.expected;
+    slice->squares[slice->length++] = stretch.squares;
 }
 
-/* Poisson deviance, scaled to the stretch's variance: about chi-squared with one degree. */
-static double deviance(Stretch stretch, double wobble)
+/* Poisson deviances, scaled to each stretch's variance: about chi-squared with one degree. */
+static void find_deviances(const Slice *slice, double wobble, double *restrict deviances)
 {
-    double count = stretch.count, expected = stretch.expected;
-    if (expected <= 0)
-        return 0;
-    double half = expected - count + count_log(count, expected);
-    return 2 * half / (1 + wobble * stretch.squares / expected + LASTING_WOBBLE * expected);
+    float logs[SLICE];
+    for (size_t i = 0; i < slice->length; i++)
+        logs[i] = (float)(slice->counts[i] / slice->expected[i]);
+    /* Empty days come at random, so listing the others is cheaper than a branch for each. */
+    uint8_t filled[SLICE];
+    size_t filled_count = 0;
+    for (size_t i = 0; i < slice->length; i++) {
+        filled[filled_count] = (uint8_t)i;
+        filled_count += slice->counts[i] > 0;
+    }
+    for (size_t i = 0; i < filled_count; i++)
+        logs[filled[i]] = logf(logs[filled[i]]);
+    for (size_t i = 0; i < slice->length; i++) {
+        double count = slice->counts[i], expected = slice->expected[i];
+        deviances[i] = 2 * (expected - count + count * logs[i]) /
+                       (1 + wobble * slice->squares[i] / expected + LASTING_WOBBLE * expected);
+    }
+}
+
+typedef struct {
+    double all, oddest;
+} Deviance;
+
+/* Empties the slice into `sum`. */
+static void add_deviances(Deviance *sum, Slice *slice, double wobble)
+{
+    double deviances[SLICE];
+    find_deviances(slice, wobble, deviances);
+    Deviance grown = *sum;
+    for (size_t i = 0; i < slice->length; i++) {
+        if (slice->expected[i] > 0) {
+            grown.all += deviances[i];
+            grown.oddest = MAX(grown.oddest, deviances[i]);
+        }
+    }
+    *sum = grown;
+    slice->length = 0;
 }
 
 /* Chernoff's bound on the tail of chi-squared, in nats. */
@@ -57,16 +97,19 @@ static double tail(double chi_squared, double degrees)
 static double surprise_at_width(const Stretch *sums, size_t days, size_t width, size_t newest,
                                 double wobble)
 {
-    double all = 0, oddest = 0, stretches = 0;
+    Deviance sum = {};
+    Slice slice;
+    slice.length = 0;
+    double stretches = 0;
     for (size_t end = days, length = newest; end > 0; length = width) {
         size_t start = end > length ? end - length : 0;
-        double own = deviance(between(&sums[start], &sums[end]), wobble);
-        all += own;
-        oddest = MAX(oddest, own);
+        slice_add(&slice, between(&sums[start], &sums[end]));
+        if (slice.length == SLICE || start == 0)
+            add_deviances(&sum, &slice, wobble);
         stretches++;
         end = start;
     }
-    return MAX(tail(all, stretches - 1), tail(oddest, 1) - log(stretches));
+    return MAX(tail(sum.all, stretches - 1), tail(sum.oddest, 1) - log(stretches));
 }
 
 static double surprise_at_weekends(const ClusterInput *input, const float *counts,
@@ -77,7 +120,12 @@ static double surprise_at_weekends(const ClusterInput *input, const float *count
         bool weekend = (input->days[day] - FIRST_SATURDAY + DAYS_PER_WEEK) % DAYS_PER_WEEK < 2;
         parts[weekend] = with_day(parts[weekend], counts[day], total * shares[day]);
     }
-    return tail(deviance(parts[0], wobble) + deviance(parts[1], wobble), 1);
+    Deviance sum = {};
+    Slice slice = {};
+    slice_add(&slice, parts[0]);
+    slice_add(&slice, parts[1]);
+    add_deviances(&sum, &slice, wobble);
+    return tail(sum.all, 1);
 }
 
 double surprise_of(const ClusterInput *input, const float *counts, const double *shares,
@@ -85,9 +133,10 @@ double surprise_of(const ClusterInput *input, const float *counts, const double 
 {
     size_t days = input->day_count;
     double total = series_total(counts, days);
-    g_autofree Stretch *sums = g_new0(Stretch, days + 1);
+    g_autofree Stretch *sums = g_new(Stretch, days + 1);
+    Stretch sum = sums[0] = (Stretch){};
     for (size_t day = 0; day < days; day++)
-        sums[day + 1] = with_day(sums[day], counts[day], total * shares[day]);
+        sums[day + 1] = sum = with_day(sum, counts[day], total * shares[day]);
 
     double surprise = input->days ? surprise_at_weekends(input, counts, shares, total, wobble) : 0;
     surprise = fmax(surprise, surprise_at_width(sums, days, 1, 1, wobble));

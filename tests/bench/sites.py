@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
 # Nothing is tuned on the default ones.
 SEEDS = [int(seed) for seed in os.environ.get("SEEDS", "101 102 103 104 105").split()]
@@ -22,8 +22,8 @@ class Site:
     binary: Path
     folder: Path
 
-    def run(self, *arguments: str | Path) -> str:
-        result = subprocess.run([self.binary, *arguments], cwd=self.folder, text=True,
+    def run(self, *arguments: str | Path, stdin: IO[bytes] | None = None) -> str:
+        result = subprocess.run([self.binary, *arguments], cwd=self.folder, text=True, stdin=stdin,
                                 env={**os.environ, "TZ": "UTC"}, capture_output=True)
         if result.returncode != 0:
             raise SystemExit(f"cleopatra {arguments[0]} failed\n{result.stderr}")
