@@ -8,9 +8,9 @@
 #include "store/blocks.h"
 #include "store/forget.h"
 
-/* Neighbouring days share blocks, so a worker takes a stretch of them; but several stretches each,
- * so that a busy season does not leave the other workers idle. */
-constexpr int STRETCHES_PER_WORKER = 4;
+/* Neighbouring days share blocks, so a worker takes a stretch of them: its share of one part in
+ * this many of those that are left. The last stretches are short, so the workers end together. */
+constexpr int PARTS_LEFT = 2;
 
 typedef struct {
     SessionReader *reader;
@@ -25,7 +25,7 @@ typedef struct {
     int64_t through;
     const atomic_bool *stop;
     GArray *days;
-    size_t stretches;
+    GArray *starts; /* guint: where each stretch begins in `days`, and then where the last ends */
     Worker *workers;
 } Rebuild;
 
@@ -95,15 +95,22 @@ static bool rebuild_stretch(size_t stretch, unsigned worker_number, void *contex
     if (!worker->reader)
         *worker = (Worker){session_reader_new(rebuild->options), group_builder_new(),
                            summaries_new(), nullptr};
-    size_t count = rebuild->days->len;
-    size_t end = (stretch + 1) * count / rebuild->stretches;
-    for (size_t i = stretch * count / rebuild->stretches; i < end; i++) {
+    const guint *start = &g_array_index(rebuild->starts, guint, stretch);
+    for (guint i = start[0]; i < start[1]; i++) {
         if (rebuild->stop && *rebuild->stop)
             break;
         if (!rebuild_day(rebuild, worker, &g_array_index(rebuild->days, RebuiltDay, i), error))
             return false;
     }
     return true;
+}
+
+static GArray *cut_stretches(guint days, unsigned workers)
+{
+    GArray *starts = g_array_new(false, false, sizeof(guint));
+    for (guint start = 0; start <= days; start += (days - start) / (PARTS_LEFT * workers) + 1)
+        g_array_append_val(starts, start);
+    return starts;
 }
 
 GArray *rollup_rebuild_days(Store *store, const HistoryOptions *options, int64_t after,
@@ -116,10 +123,9 @@ GArray *rollup_rebuild_days(Store *store, const HistoryOptions *options, int64_t
     g_autoptr(GArray) days = days_touched(options->calendar, ranges, frozen.last_day);
     unsigned worker_count = parallel_workers();
     g_autofree Worker *workers = g_new0(Worker, worker_count);
-    Rebuild rebuild = {store,  options, through,
-                       stop,   days,    MIN(days->len, worker_count * STRETCHES_PER_WORKER),
-                       workers};
-    bool ok = parallel_try(rebuild.stretches, rebuild_stretch, &rebuild, error);
+    g_autoptr(GArray) starts = cut_stretches(days->len, worker_count);
+    Rebuild rebuild = {store, options, through, stop, days, starts, workers};
+    bool ok = parallel_try(starts->len - 1, rebuild_stretch, &rebuild, error);
     for (unsigned i = 0; i < worker_count; i++) {
         g_clear_pointer(&workers[i].reader, session_reader_free);
         g_clear_pointer(&workers[i].group, group_builder_free);

@@ -5,6 +5,10 @@
 /* A partition costs about 40 bytes a hit, and 100 more where every URL is new. */
 constexpr unsigned PARTITION_HITS = CENSUS_CROWD;
 
+/* Each partition decodes all of the day's blocks, so more would make the time grow as the square
+ * of the hits. With this many, one takes about twice the memory of those blocks. */
+constexpr unsigned MOST_PARTITIONS = 4;
+
 /* Past this many, the names of earlier days are forgotten. */
 constexpr unsigned KEPT_NAMES = 1 << 17;
 
@@ -129,7 +133,7 @@ bool day_hits_begin(DayHits *day, const GArray *blocks, TimeRange range, uint32_
     uint64_t hits = 0;
     for (guint i = 0; i < blocks->len; i++)
         hits += g_array_index(blocks, StoredBlock, i).hit_count;
-    *partitions = (uint32_t)(hits / PARTITION_HITS + 1);
+    *partitions = (uint32_t)MIN(hits / PARTITION_HITS + 1, MOST_PARTITIONS);
 
     bool was_crowded = day->crowd != nullptr, crowded = false;
     g_clear_pointer(&day->crowd, census_free);
@@ -301,20 +305,23 @@ static void copy_to_places(DayHits *day, const uint32_t *places)
     day->spare = from;
 }
 
-/* In place, cycle by cycle: one visitor with millions of hits cannot be partitioned. */
+/* In place: one visitor with millions of hits cannot be partitioned. Each swap settles one hit, and
+ * each round most that are left. Following a cycle instead would wait for memory at every step. */
 static void move_to_places(SessionHit *hits, uint32_t *places, size_t count)
 {
-    for (uint32_t start = 0; start < count; start++) {
-        SessionHit carried = hits[start];
-        for (uint32_t place = places[start]; place != start;) {
+    for (bool moved = true; moved;) {
+        moved = false;
+        for (uint32_t i = 0; i < count; i++) {
+            uint32_t place = places[i];
+            if (place == i)
+                continue;
             SessionHit displaced = hits[place];
-            hits[place] = carried;
-            carried = displaced;
-            uint32_t next = places[place];
+            hits[place] = hits[i];
+            hits[i] = displaced;
+            places[i] = places[place];
             places[place] = place;
-            place = next;
+            moved = true;
         }
-        hits[start] = carried;
     }
 }
 
