@@ -58,6 +58,12 @@ def overwrite(path, offset, content):
         file.write(content)
 
 
+def spoil_page(path, query):
+    with contextlib.closing(sqlite3.connect(path)) as connection:
+        (page,), = connection.execute(query)
+    overwrite(path, (page - 1) * PAGE, random.Random(1).randbytes(PAGE))
+
+
 def change(path, sql, crash=False):
     """After a crash, the change is only in the write-ahead log."""
     log = path.with_name(path.name + "-wal")
@@ -120,13 +126,23 @@ def test_the_lock_file_of_another_program_is_left_alone(site):
 def test_a_damaged_page_stops_each_writer_and_misleads_no_reader(site, table):
     readers = SCANNERS[:-1]
     right = [site.run(*command, status=None).stdout for command in readers]
-    with contextlib.closing(sqlite3.connect(site.path)) as connection:
-        (page,), = connection.execute("SELECT rootpage FROM sqlite_schema WHERE name = ?", [table])
-    overwrite(site.path, (page - 1) * PAGE, random.Random(1).randbytes(PAGE))
+    spoil_page(site.path, f"SELECT rootpage FROM sqlite_schema WHERE name = '{table}'")
     assert_refused(site, [*WRITERS, SCANNERS[-1]], DAMAGED)
     for command, output in zip(readers, right):
         result = site.run(*command, status=None)
         assert re.search(DAMAGED, result.stderr) if result.returncode else result.stdout == output
+
+
+def test_a_damaged_index_stops_each_writer(site):
+    spoil_page(site.path, "SELECT rootpage FROM sqlite_schema WHERE name = 'blocks_by_stream'")
+    assert_refused(site, WRITERS, DAMAGED)
+
+
+def test_damage_deep_in_a_table_stops_the_writer_that_meets_it(db):
+    db.import_lines([log_line(f"/{n % 600}", 1767571200 + n, f"11.0.{n // 600}.1")
+                     for n in range(12000)])
+    spoil_page(db.path, "SELECT max(pageno) FROM dbstat WHERE name = 'paths' AND pagetype = 'leaf'")
+    assert_refused(db, [["analyze", "--set", "history.max_depth=2"], SCANNERS[-1]], DAMAGED)
 
 
 @pytest.mark.parametrize("name, sentence", [

@@ -77,6 +77,31 @@ def test_paths_and_supports_agree_with_a_naive_counter(db, seed):
         naive.support(group, ["/p1", "/p0", "/p1"]) for group in days.values()]
 
 
+@pytest.mark.threaded
+@pytest.mark.parametrize("seed, window, max_paths", [(0, 180, 50000), (1, 5, 50000), (2, 180, 30)])
+def test_days_that_come_one_by_one_give_the_same_paths_and_counts(db, seed, window, max_paths):
+    rng = random.Random(seed)
+    limits = {"min_sessions": 4, "max_depth": 8, "max_paths": max_paths}
+    settings = {f"history.{key}": value for key, value in {**limits, "window": window}.items()}
+    hits = []
+    for turn, day in enumerate([0, 1, 2, 4, 5, 3, 6, 4, 7]):
+        new = [naive.Hit(START + day * 86400 + turn * 3600 + step, f"10.0.{turn}.{client}", page)
+               for client in range(30) for step, page in enumerate(
+                   rng.choices([f"/p{n}" for n in range(6 + turn)], k=rng.randrange(1, 6)))]
+        hits += new
+        db.import_lines([log_line(hit.page, hit.time, hit.client) for hit in new],
+                        settings=settings)
+        days = naive.sequences_by_day(hits, 1800)
+        first = str(dt.date.fromisoformat(max(days)) - dt.timedelta(window - 1))
+        in_window = [sequence for day, group in days.items() if day >= first for sequence in group]
+        assert paths_of(db) == naive.tracked(in_window, **limits)
+
+    for row in db.items("/v1/paths?limit=100000")[-10:]:
+        history = db.items(f"/v1/paths/{row['id']}/history?from=2026-01-01")
+        assert {point["day"]: point["sessions"] for point in history} == {
+            day: naive.support(group, row["pages"]) for day, group in days.items()}
+
+
 def test_only_answered_gets_of_pages_are_page_views(db):
     db.import_lines([
         log_line("/a"), log_line("/a", status=304), log_line("/b", status=206),
