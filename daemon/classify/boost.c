@@ -47,14 +47,15 @@ typedef struct {
 
 /* The first two derivatives of the loss. */
 typedef struct {
-    double slope, curvature;
+    alignas(16) double slope;
+    double curvature;
 } Loss;
 
 typedef struct {
     Boost *boost;
     size_t pattern_count;
     uint8_t *columns; /* per binning, the bin of each pattern */
-    uint8_t *rows;    /* the same, pattern by pattern */
+    uint32_t *rows;   /* per pattern, how many bytes into a histogram each of its bins lies */
     size_t *offsets;  /* per binning, where its bins begin in a histogram */
     size_t bin_total;
     double *odds;     /* per pattern, by the trees so far */
@@ -94,14 +95,13 @@ static double promise(Loss loss)
 static void fill_histogram(const Fitting *fitting, Reach reach, Loss *restrict histogram)
 {
     size_t width = fitting->boost->width;
-    const size_t *offsets = fitting->offsets;
     memset(histogram, 0, fitting->bin_total * sizeof *histogram);
     for (size_t i = 0; i < reach.count; i++) {
-        const uint8_t *bins = fitting->rows + reach.patterns[i] * width;
+        const uint32_t *row = fitting->rows + reach.patterns[i] * width;
         Loss loss = fitting->losses[reach.patterns[i]];
 #pragma GCC unroll 4
         for (size_t column = 0; column < width; column++) {
-            Loss *cell = histogram + offsets[column] + bins[column];
+            Loss *cell = (Loss *)((char *)histogram + row[column]);
             *cell = plus(*cell, loss);
         }
     }
@@ -178,12 +178,16 @@ static bool find_split(const Fitting *fitting, const Loss *histogram, Loss whole
 static size_t partition(const Fitting *fitting, Node split, Reach reach)
 {
     const uint8_t *bins = fitting->columns + split.column * fitting->pattern_count;
+    uint32_t *patterns = reach.patterns, displaced = *patterns;
     size_t first = 0;
     for (size_t i = 0; i < reach.count; i++) {
-        uint32_t pattern = reach.patterns[i];
-        reach.patterns[i] = reach.patterns[first];
-        reach.patterns[first] = pattern;
-        first += goes_first(&split, bins[pattern]);
+        uint32_t pattern = patterns[i];
+        patterns[i] = displaced;
+        patterns[first] = pattern;
+        /* This is patterns[first] of the next turn, got without waiting for the store above. */
+        uint32_t moves = goes_first(&split, bins[pattern]);
+        displaced = pattern + moves * (patterns[first + 1] - pattern);
+        first += moves;
     }
     return first;
 }
@@ -260,7 +264,7 @@ static Forest fit_forest(const Fitting *fitting, const Training *training, size_
     for (size_t pattern = 0; pattern < training->data->pattern_count; pattern++)
         fitting->odds[pattern] = odds;
     Forest forest = {.start = log(odds)};
-    g_autofree uint32_t *patterns = g_new(uint32_t, training->data->pattern_count);
+    g_autofree uint32_t *patterns = g_new0(uint32_t, training->data->pattern_count + 1);
     while (forest.tree_count < ROUNDS && !is_stopped(training->stop)) {
         Reach all = start_tree(fitting, training, label, patterns);
         fill_histogram(fitting, all, fitting->histograms);
@@ -291,7 +295,8 @@ static void fit_binnings(Fitting *fitting, const Training *training)
     for (size_t pattern = 0; pattern < fitting->pattern_count; pattern++)
         for (size_t column = 0; column < boost->width; column++)
             fitting->rows[pattern * boost->width + column] =
-                fitting->columns[column * fitting->pattern_count + pattern];
+                sizeof(Loss) * (fitting->offsets[column] +
+                                fitting->columns[column * fitting->pattern_count + pattern]);
 }
 
 static void *boost_train(const Training *training, [[maybe_unused]] const ClassifyOptions *options)
@@ -306,7 +311,7 @@ static void *boost_train(const Training *training, [[maybe_unused]] const Classi
         .forest_count = data->class_count == 2 ? 1 : data->class_count,
     };
     g_autofree uint8_t *columns = g_new(uint8_t, data->pattern_count * data->attribute_count);
-    g_autofree uint8_t *rows = g_new(uint8_t, data->pattern_count * data->attribute_count);
+    g_autofree uint32_t *rows = g_new(uint32_t, data->pattern_count * data->attribute_count);
     g_autofree size_t *offsets = g_new(size_t, data->attribute_count);
     g_autofree double *odds = g_new0(double, data->pattern_count);
     g_autofree Loss *losses = g_new0(Loss, data->pattern_count);

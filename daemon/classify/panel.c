@@ -33,12 +33,17 @@ void panel_free(Panel *panel)
     g_free(panel);
 }
 
+static void consult(const Panel *panel, size_t learner, const double *values, double *opinions)
+{
+    if (panel->models[learner])
+        LEARNERS[learner]->predict(panel->models[learner], values,
+                                   opinions + learner * panel->class_count);
+}
+
 void panel_predict(const Panel *panel, const double *values, double *opinions)
 {
     for (size_t learner = 0; learner < PANEL_SIZE; learner++)
-        if (panel->models[learner])
-            LEARNERS[learner]->predict(panel->models[learner], values,
-                                       opinions + learner * panel->class_count);
+        consult(panel, learner, values, opinions);
 }
 
 Panel *panel_hold_out(const Dataset *data, const uint8_t *folds, size_t fold,
@@ -46,21 +51,25 @@ Panel *panel_hold_out(const Dataset *data, const uint8_t *folds, size_t fold,
 {
     g_autoptr(Training) training = training_new(data, folds, fold, stop);
     g_autoptr(Panel) panel = panel_train(training, nullptr, options);
+    if (!panel)
+        return nullptr;
 
+    /* One example stands for all that have its pattern. */
     size_t width = PANEL_SIZE * data->class_count;
-    g_autofree const double **known = g_new0(const double *, data->pattern_count);
-    for (size_t i = 0; i < data->example_count; i++) {
-        if (!panel || is_stopped(stop))
-            return nullptr;
-        if (folds[i] != fold)
-            continue;
-        uint32_t pattern = data->examples[i].pattern;
-        double *row = opinions + i * width;
-        if (known[pattern])
-            memcpy(row, known[pattern], width * sizeof *row);
-        else
-            panel_predict(panel, dataset_pattern(data, pattern), row);
-        known[pattern] = row;
-    }
+    g_autofree double **known = g_new0(double *, data->pattern_count);
+    for (size_t i = 0; i < data->example_count; i++)
+        if (folds[i] == fold)
+            known[data->examples[i].pattern] = opinions + i * width;
+    /* A learner at a time, so that its model stays in the cache. */
+    for (size_t learner = 0; learner < PANEL_SIZE; learner++)
+        for (size_t pattern = 0; pattern < data->pattern_count && !is_stopped(stop); pattern++)
+            if (known[pattern])
+                consult(panel, learner, dataset_pattern(data, pattern), known[pattern]);
+    if (is_stopped(stop))
+        return nullptr;
+    for (size_t i = 0; i < data->example_count; i++)
+        if (folds[i] == fold)
+            memmove(opinions + i * width, known[data->examples[i].pattern],
+                    width * sizeof *opinions);
     return g_steal_pointer(&panel);
 }

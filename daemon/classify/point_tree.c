@@ -2,10 +2,14 @@
 
 #include <glib.h>
 #include <math.h>
+#include <string.h>
 
 /* A leaf holds its points axis by axis, and the loops over it have this fixed length, so that the
  * compiler gives each point a vector lane. */
 constexpr int LEAF_SIZE = 64;
+
+/* So many of a leaf's sums fit in registers at once. */
+constexpr int HELD_SUMS = 32;
 
 /* The variance that stands for a nominal coordinate whose values nearly always differ. */
 constexpr double NOMINAL_VARIANCE = 0.5;
@@ -45,10 +49,11 @@ typedef struct {
     uint32_t count;
 } Node;
 
-/* Each array but the first has a row per node or leaf, with an entry per axis of its kind. */
+/* Spans and codes have a row per node or leaf, with an entry per axis of their kind. */
 struct PointTree {
     size_t numeric, nominal;
-    uint32_t *members; /* the points, leaf after leaf */
+    const double *points;
+    uint32_t *members; /* their indices, leaf after leaf */
     GArray *nodes;
     Span *spans;
     uint64_t *code_sets; /* a bit for each code that occurs */
@@ -56,6 +61,11 @@ struct PointTree {
     LeafSpans *leaf_spans;
     LeafCodes *leaf_codes;
 };
+
+static const double *point_at(const PointTree *tree, size_t place)
+{
+    return tree->points + tree->members[place] * (tree->numeric + tree->nominal);
+}
 
 static Span span_of(double value)
 {
@@ -152,14 +162,13 @@ static Span unite(Span a, Span b)
 }
 
 /* Spare lanes repeat the last point. */
-static void fill_leaf(PointTree *tree, size_t index, const double *points)
+static void fill_leaf(PointTree *tree, size_t index)
 {
     const Node *node = &g_array_index(tree->nodes, Node, index);
     size_t numeric = tree->numeric, nominal = tree->nominal;
     Span *spans = tree->spans + index * numeric;
     for (size_t lane = 0; lane < LEAF_SIZE; lane++) {
-        uint32_t member = tree->members[node->first + MIN(lane, node->count - 1)];
-        const double *point = points + member * (numeric + nominal);
+        const double *point = point_at(tree, node->first + MIN(lane, node->count - 1));
         for (size_t axis = 0; axis < numeric; axis++) {
             Span span = span_of(point[axis]);
             tree->leaf_spans[node->leaf * numeric + axis].low[lane] = span.low;
@@ -185,7 +194,7 @@ static void unite_children(PointTree *tree, size_t index, size_t children)
         tree->code_sets[index * nominal + axis] = sets[axis] | sets[nominal + axis];
 }
 
-static void fill_nodes(PointTree *tree, const double *points)
+static void fill_nodes(PointTree *tree)
 {
     /* One more of each, since a kind may have no axes and its rows still need an address. */
     tree->spans = g_new0(Span, tree->nodes->len * tree->numeric + 1);
@@ -197,7 +206,7 @@ static void fill_nodes(PointTree *tree, const double *points)
         if (children)
             unite_children(tree, index, children);
         else
-            fill_leaf(tree, index, points);
+            fill_leaf(tree, index);
     }
 }
 
@@ -207,6 +216,7 @@ PointTree *point_tree_new(const double *points, size_t count, size_t numeric, si
     *tree = (PointTree){
         .numeric = numeric,
         .nominal = width - numeric,
+        .points = points,
         .members = g_new(uint32_t, count),
         .nodes = g_array_new(false, false, sizeof(Node)),
     };
@@ -218,7 +228,7 @@ PointTree *point_tree_new(const double *points, size_t count, size_t numeric, si
         positions[i] = isnan(points[i]) ? MISSING_POSITION : points[i];
     g_autofree float *moments = g_new0(float, 2 * width);
     grow(&(Builder){tree, width, positions, moments, moments + width});
-    fill_nodes(tree, points);
+    fill_nodes(tree);
     return tree;
 }
 
@@ -295,13 +305,18 @@ static bool compare_codes(const Search *search, size_t leaf, float *restrict squ
 static bool compare_spans(const Search *search, size_t leaf, float *restrict squared)
 {
     const LeafSpans *columns = search->tree->leaf_spans + leaf * search->tree->numeric;
-    for (size_t axis = 0; axis < search->tree->numeric; axis++) {
-#pragma GCC unroll 4
-        for (size_t lane = 0; lane < LEAF_SIZE; lane++) {
-            Span span = {columns[axis].low[lane], columns[axis].high[lane]};
-            float gap = gap_between(span, search->spans[axis]);
-            squared[lane] += gap * gap;
+    for (size_t first = 0; first < LEAF_SIZE; first += HELD_SUMS) {
+        float sums[HELD_SUMS];
+        memcpy(sums, squared + first, sizeof sums);
+        for (size_t axis = 0; axis < search->tree->numeric; axis++) {
+#pragma GCC unroll 8
+            for (size_t i = 0; i < HELD_SUMS; i++) {
+                Span span = {columns[axis].low[first + i], columns[axis].high[first + i]};
+                float gap = gap_between(span, search->spans[axis]);
+                sums[i] += gap * gap;
+            }
         }
+        memcpy(squared + first, sums, sizeof sums);
     }
     int within = 0;
     for (size_t lane = 0; lane < LEAF_SIZE; lane++)
@@ -319,6 +334,12 @@ static void search_leaf(Search *search, const Node *node)
     for (size_t lane = 0; lane < node->count; lane++) {
         near[count] = lane;
         count += squared[lane] <= search->limit;
+    }
+    /* The visitor is about to read these, and they lie far apart. */
+    for (size_t i = 0; i < count; i++) {
+        const double *point = point_at(search->tree, node->first + near[i]);
+        __builtin_prefetch(point);
+        __builtin_prefetch(point + search->tree->numeric + search->tree->nominal - 1);
     }
     for (size_t i = 0; i < count; i++)
         if (squared[near[i]] <= search->limit)

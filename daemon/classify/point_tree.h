@@ -11,7 +11,7 @@
  * share it. */
 typedef struct PointTree PointTree;
 
-/* `points` holds at least one point, and is copied. */
+/* `points` holds at least one point, and must outlive the tree. */
 PointTree *point_tree_new(const double *points, size_t count, size_t numeric, size_t width);
 void point_tree_free(PointTree *tree);
 
