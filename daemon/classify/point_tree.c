@@ -6,7 +6,7 @@
 
 /* A leaf holds its points axis by axis, and the loops over it have this fixed length, so that the
  * compiler gives each point a vector lane. */
-constexpr int LEAF_SIZE = 64;
+constexpr int LEAF_SIZE = 96;
 
 /* So many of a leaf's sums fit in registers at once. */
 constexpr int HELD_SUMS = 32;
@@ -285,7 +285,7 @@ static bool compare_codes(const Search *search, size_t leaf, float *restrict squ
     LeafCodes sums = {};
     for (size_t i = 0; i < search->term_count; i++) {
         Term term = search->terms[i];
-#pragma GCC unroll 4
+#pragma GCC unroll 8
         for (size_t part = 0; part < G_N_ELEMENTS(sums.vectors); part++) /* a match is -1 */
             sums.vectors[part] -= (Bytes)(columns[term.axis].vectors[part] == term.code);
     }

@@ -5,8 +5,8 @@
 #include "store/blocks.h"
 #include "store/history.h"
 
-/* Only this many days for each core are held at a time. */
-constexpr int DAYS_PER_WORKER = 2;
+/* For each core, a day is held at a time, or as many as have this many sessions. */
+constexpr int SESSIONS_PER_WORKER = 16'000;
 
 typedef struct {
     int64_t start;
@@ -126,6 +126,18 @@ static GArray *load_days(Store *store, const HistoryState *state, const Target *
     return g_array_new(false, false, sizeof(DayTotals));
 }
 
+static size_t count_next_days(const GArray *days, size_t first)
+{
+    size_t count = 0, workers = parallel_workers();
+    for (size_t sessions = 0; first + count < days->len; count++) {
+        const DayTotals *day = &g_array_index(days, DayTotals, first + count);
+        sessions += day->sessions + day->bot_sessions;
+        if (count >= workers && sessions > SESSIONS_PER_WORKER * workers)
+            break;
+    }
+    return count;
+}
+
 bool export_sessions(Store *store, const Settings *settings, const Target *target,
                      ExportOutput *output, GError **error)
 {
@@ -145,7 +157,7 @@ bool export_sessions(Store *store, const Settings *settings, const Target *targe
     g_autoptr(GArray) some = g_array_new(false, false, sizeof(DayTotals));
     for (size_t next = 0; next < days->len; next += some->len) {
         g_array_append_vals(g_array_set_size(some, 0), &g_array_index(days, DayTotals, next),
-                            MIN(days->len - next, DAYS_PER_WORKER * parallel_workers()));
+                            count_next_days(days, next));
         if (!export_days(&export, some, error))
             return false;
     }

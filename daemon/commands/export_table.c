@@ -81,10 +81,10 @@ static void describe(const Session *session, GStringChunk *texts, Cell *row)
         {.integer = last->second - first->second},
         {.integer = (int64_t)session->hit_count},
         {.integer = (int64_t)session->page_views},
-        {.text = first_page ? g_string_chunk_insert_const(texts, first_page) : nullptr},
-        {.text = last_page ? g_string_chunk_insert_const(texts, last_page) : nullptr},
-        {.text = g_string_chunk_insert_const(texts, network_format(session->network, network))},
-        {.text = g_string_chunk_insert_const(texts, session->agent)},
+        {.text = first_page ? g_string_chunk_insert(texts, first_page) : nullptr},
+        {.text = last_page ? g_string_chunk_insert(texts, last_page) : nullptr},
+        {.text = g_string_chunk_insert(texts, network_format(session->network, network))},
+        {.text = g_string_chunk_insert(texts, session->agent)},
         {.integer = session->declared},
     };
     memcpy(row, cells, sizeof cells);
