@@ -1,4 +1,4 @@
-/* Squared Euclidean distances between blocks of rows: the kernel that DBSCAN and k-NN share.
+/* Squared Euclidean distances between blocks of rows, for clustering.
  *
  * A pair's terms are always added in column order. So equal rows give exactly 0, and a distance
  * depends neither on which row is the query nor on where either sits in its block. */

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from harness import log_line
+from harness import execute, log_line
 
 DAYS = [dt.date(2025, 1, 1) + dt.timedelta(days=2 * n) for n in range(70)]
 
@@ -64,3 +64,18 @@ def test_a_full_disk_is_a_failure(site, command, argument):
         result = subprocess.run(site.command_line(command, [argument], None), stdout=full,
                                 stderr=subprocess.PIPE, text=True)
     assert result.returncode == 1 and "No space left" in result.stderr
+
+
+@pytest.mark.threaded
+def test_many_threads_keep_the_rows_in_order_and_all_stop_at_a_full_disk(db):
+    db.import_lines([log_line(f"/p{page}", f"{day} 12:00:00", client=f"203.0.113.{page}")
+                     for day in DAYS for page in range(60)], settings={"history.min_sessions": 1})
+    for table in "history", "sessions":
+        arguments = [table, "--format", "jsonl"]
+        alone, shared = (db.run("export", *arguments, env={"CLEOPATRA_THREADS": threads}).stdout
+                         for threads in ("1", "5"))
+        assert shared == alone and alone.count("\n") == 60 * len(DAYS)
+        to_full_disk = ["sh", "-c", '"$@" > /dev/full', "sh"]
+        result = execute([*to_full_disk, *db.command_line("export", arguments, None)], status=1,
+                         env={"CLEOPATRA_THREADS": "5"})
+        assert result.stderr.count("No space left") == 1
