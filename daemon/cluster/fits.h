@@ -1,5 +1,6 @@
-/* The clusters that each leader might join. They are found ahead, on all cores and for a batch of
- * leaders at a time, and are what fitting each leader in its turn would give. */
+/* The clusters that each leader might join, as fitting it in its turn would find them. Few leaders
+ * change a curve, so the fits are made ahead, on all cores and a batch of leaders at a time, and
+ * those of a curve that stays the same serve the next pass too. */
 #pragma once
 
 #include "daemon/cluster/pools.h"
@@ -10,12 +11,23 @@ constexpr int GAIN_NOISE = 2;
 /* Whether a leader has enough of a cluster's `total` sessions to move its curve. */
 bool shapes_curve(const Leader *leader, double total);
 
+/* How well a cluster's curve explains a leader. */
+typedef struct {
+    size_t cluster;
+    Roster roster; /* that the curve rests on */
+    double gain;
+    double strength; /* the curve's */
+} Fit;
+
 typedef struct Fits Fits;
 
-/* `tried` tells for each leader whether it will be taken. Both must outlive the result. */
-Fits *fits_new(Pools *pools, const bool *tried);
+/* The pools must outlive it. */
+Fits *fits_new(const Pools *pools);
 void fits_free(Fits *fits);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Fits, fits_free)
+
+/* The pools are gathered. `tried` tells for each leader whether this pass will take it. */
+void fits_start_pass(Fits *fits, const bool *tried);
 
 /* The Fits of the curves that the leader is in step with, valid until the next call. It is never
  * scored against a curve that it shapes. Each tried leader is taken once, in order, while it is

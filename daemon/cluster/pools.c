@@ -4,7 +4,7 @@
 #include "daemon/math/random.h"
 #include "daemon/math/series.h"
 
-static void clear_clusters(Pools *pools)
+void pools_clear(Pools *pools)
 {
     g_clear_pointer(&pools->sums, points_free);
     g_clear_pointer(&pools->totals, g_free);
@@ -12,12 +12,6 @@ static void clear_clusters(Pools *pools)
     g_clear_pointer(&pools->rosters, g_free);
     g_clear_pointer(&pools->curves, curves_free);
     g_clear_pointer(&pools->curve_rosters, g_free);
-}
-
-void pools_clear(Pools *pools)
-{
-    clear_clusters(pools);
-    g_clear_pointer(&pools->holdouts, g_free);
 }
 
 void pools_add(Pools *pools, size_t leader, size_t cluster, int sign)
@@ -64,7 +58,7 @@ static void gather_cluster(size_t cluster, unsigned, void *context)
 
 void pools_gather(Pools *pools)
 {
-    clear_clusters(pools);
+    pools_clear(pools);
     number_lone_leaders_last(pools);
     size_t clusters = pools->partition->cluster_count, days = pools->input->day_count;
     pools->sums = points_new(clusters, days);

@@ -1,5 +1,4 @@
-/* Refines groups of leaders by likelihood: a leader belongs where the others' pooled sessions
- * predict its own. */
+/* Groups of leaders, each with the curve of its pooled sessions. */
 #pragma once
 
 #include "daemon/cluster/curves.h"
@@ -7,14 +6,6 @@
 
 /* A hash of a set of leaders. What was worked out for a cluster holds while this stays the same. */
 typedef uint64_t Roster;
-
-/* How well a cluster's curve explains a leader. */
-typedef struct {
-    size_t cluster;
-    Roster roster; /* that the curve rests on */
-    double gain;
-    double strength; /* the curve's */
-} Fit;
 
 typedef struct {
     const ClusterInput *input;
@@ -31,8 +22,6 @@ typedef struct {
     Roster *rosters;
     Curves *curves;
     Roster *curve_rosters; /* when the curve was set */
-
-    Fit *holdouts; /* per leader: its last fit to the rest of its cluster */
 } Pools;
 
 /* Brings the per-cluster fields in step with the partition, which it renumbers. */
@@ -44,11 +33,3 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pools, pools_clear)
 void pools_add(Pools *pools, size_t leader, size_t cluster, int sign);
 
 void pools_set_curve(Pools *pools, size_t cluster);
-
-/* Joins clusters that explain each other, until none do. */
-void pools_merge(Pools *pools);
-
-/* Moves each member, and each other leader with at least `least_surprise`, to the cluster that
- * explains it best, if any does well enough; else it becomes noise, unless it is alone. Tells
- * whether any moved. */
-bool pools_assign(Pools *pools, double least_surprise);

@@ -2,7 +2,9 @@
 
 #include <math.h>
 
+#include "daemon/cluster/assign.h"
 #include "daemon/cluster/evidence.h"
+#include "daemon/cluster/merge.h"
 #include "daemon/cluster/refine.h"
 #include "daemon/math/parallel.h"
 #include "daemon/math/series.h"
@@ -124,19 +126,21 @@ static void seed_leftovers(Pools *pools)
 
 static void refine(Pools *pools)
 {
+    g_autoptr(Fits) fits = fits_new(pools);
     seed_leftovers(pools);
-    pools_merge(pools);
-    for (int round = 0; round < MOST_ROUNDS && pools_assign(pools, SEED_SURPRISE); round++) {
+    merge_pools(pools);
+    for (int round = 0; round < MOST_ROUNDS && assign_leaders(pools, fits, SEED_SURPRISE);
+         round++) {
         seed_leftovers(pools);
-        pools_merge(pools);
+        merge_pools(pools);
     }
     evidence_drop_doubtful(pools);
     /* Now the unsurprising leaders may join, after which a member may no longer fit. */
-    pools_assign(pools, -INFINITY);
+    assign_leaders(pools, fits, -INFINITY);
     pools_gather(pools);
-    pools_assign(pools, INFINITY);
+    assign_leaders(pools, fits, INFINITY);
     pools_gather(pools);
-    pools_merge(pools);
+    merge_pools(pools);
     evidence_drop_doubtful(pools);
 }
 

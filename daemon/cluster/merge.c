@@ -1,5 +1,5 @@
 /* Clusters keep their numbers until the end, so that a round compares only those that grew. */
-#include "daemon/cluster/pools.h"
+#include "daemon/cluster/merge.h"
 
 #include <math.h>
 #include <string.h>
@@ -123,7 +123,7 @@ static bool merge_round(Merger *merger)
     return merged;
 }
 
-void pools_merge(Pools *pools)
+void merge_pools(Pools *pools)
 {
     size_t clusters = pools->sums->count;
     if (clusters < 2)

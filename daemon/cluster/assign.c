@@ -1,10 +1,8 @@
-/* Leaders are placed one after another, each among the curves as the last one left them. Few of
- * them change a curve, so the fits are made ahead, a batch at a time. */
-#include "daemon/cluster/pools.h"
+/* Leaders are placed one after another, each among the curves as the last one left them. */
+#include "daemon/cluster/assign.h"
 
 #include <math.h>
 
-#include "daemon/cluster/fits.h"
 #include "daemon/cluster/surprise.h"
 
 /* The share of its excess that a curve must explain: of a leader that would be a cluster by itself
@@ -126,7 +124,7 @@ static bool place_leader(Pools *pools, Fits *fits, size_t index, const Section *
     return to != from;
 }
 
-bool pools_assign(Pools *pools, double least_surprise)
+bool assign_leaders(Pools *pools, Fits *fits, double least_surprise)
 {
     const int32_t *labels = pools->partition->labels;
     size_t count = pools->partition->count;
@@ -135,7 +133,7 @@ bool pools_assign(Pools *pools, double least_surprise)
         tried[leader] =
             labels[leader] != NOISE || pools->leaders->leaders[leader].surprise >= least_surprise;
 
-    g_autoptr(Fits) fits = fits_new(pools, tried);
+    fits_start_pass(fits, tried);
     g_autoptr(GHashTable) sections =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, nullptr, free_section);
     bool moved = false;
