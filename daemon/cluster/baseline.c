@@ -8,6 +8,7 @@
 #include "daemon/math/series.h"
 
 constexpr int ROUNDS = 4;
+constexpr int VOTERS_PER_TASK = 1024;
 
 /* A page whose variation is within this multiple of its noise is steady, whatever its rank. */
 constexpr double STEADY_DISPERSION = 1.3;
@@ -115,7 +116,8 @@ double *baseline_find(const ClusterInput *input)
     double *pool = g_new0(double, days + 1);
     double sum = pool_votes(input, voters, pool);
     for (int round = 0; round < ROUNDS; round++) {
-        parallel_for(voters->len, measure_dispersion, &(Poll){voter, pool, sum, days});
+        parallel_for_small(voters->len, VOTERS_PER_TASK, measure_dispersion,
+                           &(Poll){voter, pool, sum, days});
         g_array_sort(voters, steadiest_first);
         weigh(voters, days);
         sum = pool_votes(input, voters, pool);

@@ -259,9 +259,9 @@ Partition *dbscan(const Points *points, const Density *density, bool *core)
     g_autofree uint32_t *rank_of = g_new(uint32_t, points->count);
     choose_rows(&sweep, points, rank_of);
     sweep_start(&sweep);
-    parallel_for(sweep.tile_count, count_from_tile, &sweep);
+    parallel_for_small(sweep.tile_count, TILES_PER_TASK, count_from_tile, &sweep);
     sweep.counting = false;
-    parallel_for(sweep.tile_count, finish_tile, &sweep);
+    parallel_for_small(sweep.tile_count, TILES_PER_TASK, finish_tile, &sweep);
 
     Partition *partition = partition_new(points->count);
     for (size_t i = 0; i < points->count; i++) {

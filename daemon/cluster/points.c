@@ -28,24 +28,20 @@ typedef struct {
     const void *context;
 } Making;
 
-static void make_rows(size_t task, unsigned, void *context)
+static void make_row(size_t index, unsigned, void *context)
 {
     const Making *making = context;
-    const Points *points = making->points;
     g_autofree double *values = g_new(double, making->room);
-    size_t end = MIN((task + 1) * ROWS_PER_TASK, points->count);
-    for (size_t index = task * ROWS_PER_TASK; index < end; index++) {
-        making->make(index, values, making->context);
-        for (size_t i = 0; i < points->width; i++)
-            points_row(points, index)[i] = (float)values[i];
-    }
+    making->make(index, values, making->context);
+    float *row = points_row(making->points, index);
+    for (size_t i = 0; i < making->points->width; i++)
+        row[i] = (float)values[i];
 }
 
 Points *points_make(size_t count, size_t width, size_t room, RowMaker *make, const void *context)
 {
     Points *points = points_new(count, width);
-    parallel_for((count + ROWS_PER_TASK - 1) / ROWS_PER_TASK, make_rows,
-                 &(Making){points, room, make, context});
+    parallel_for_small(count, ROWS_PER_TASK, make_row, &(Making){points, room, make, context});
     return points;
 }
 

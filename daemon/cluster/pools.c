@@ -29,7 +29,7 @@ void pools_set_curve(Pools *pools, size_t cluster)
     pools->curve_rosters[cluster] = pools->rosters[cluster];
 }
 
-static void number_lone_leaders_last(Pools *pools)
+void pools_renumber(Pools *pools)
 {
     Partition *partition = pools->partition;
     partition_renumber(partition);
@@ -59,7 +59,7 @@ static void gather_cluster(size_t cluster, unsigned, void *context)
 void pools_gather(Pools *pools)
 {
     pools_clear(pools);
-    number_lone_leaders_last(pools);
+    pools_renumber(pools);
     size_t clusters = pools->partition->cluster_count, days = pools->input->day_count;
     pools->sums = points_new(clusters, days);
     pools->totals = g_new0(double, clusters + 1);

@@ -24,6 +24,9 @@ typedef struct {
     Roster *curve_rosters; /* when the curve was set */
 } Pools;
 
+/* Numbers the clusters of lone leaders last, and sets `shared`. The rest is left out of step. */
+void pools_renumber(Pools *pools);
+
 /* Brings the per-cluster fields in step with the partition, which it renumbers. */
 void pools_gather(Pools *pools);
 void pools_clear(Pools *pools);

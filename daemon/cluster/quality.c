@@ -1,11 +1,13 @@
 #include "daemon/cluster/quality.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "daemon/math/distance.h"
 #include "daemon/math/parallel.h"
 #include "daemon/math/random.h"
 
+constexpr int CLUSTERS_AT_ONCE = 64;
 constexpr int SAMPLE_SEED = 1;
 
 typedef struct {
@@ -36,37 +38,50 @@ static Partition *sample_members(const Partition *partition, bool *sampled)
     return sample;
 }
 
-typedef struct {
-    const Members *members;
-    size_t first, end; /* one cluster's members */
-    double *sums;
-} Summing;
-
-static void sum_for_panel(size_t panel, unsigned, void *context)
+/* Adds to sums[other], for each member of the panel from `start` on, its similarity to the members
+ * of `cluster` that come after it. */
+static void sum_similarities(const Members *members, size_t cluster, size_t start, double *sums)
 {
-    const Summing *summing = context;
-    const Members *members = summing->members;
-    size_t start = panel * DISTANCE_PANEL;
-    for (size_t first = MAX(summing->first, start); first < summing->end;
+    size_t end = members->groups->offsets[cluster + 1];
+    for (size_t first = MAX(members->groups->offsets[cluster], start); first < end;
          first += DISTANCE_QUERIES) {
-        size_t count = MIN(DISTANCE_QUERIES, summing->end - first);
+        size_t count = MIN(DISTANCE_QUERIES, end - first);
         float squared[DISTANCE_QUERIES][DISTANCE_PANEL];
         distance_block(members->table, start, DISTANCE_PANEL, points_row(members->rows, first),
                        count, INFINITY, (float *)squared);
         for (size_t i = 0; i < count; i++)
             for (size_t other = start; other < MIN(first + i, start + DISTANCE_PANEL); other++)
-                summing->sums[other] += expf(-sqrtf(squared[i][other - start]));
+                sums[other] += expf(-sqrtf(squared[i][other - start]));
     }
 }
 
-/* For each member, its summed similarity to the members of `cluster` that come after it. */
-static double *sum_similarities(const Members *members, size_t cluster)
+typedef struct {
+    const Members *members;
+    size_t first, end; /* clusters */
+    double *sums;      /* a row for each, with a column for each member */
+} Summing;
+
+static double *sums_of(const Summing *summing, size_t cluster)
 {
-    const size_t *offsets = members->groups->offsets;
-    Summing summing = {members, offsets[cluster], offsets[cluster + 1],
-                       g_new0(double, members->rows->count)};
-    parallel_for((summing.end + DISTANCE_PANEL - 1) / DISTANCE_PANEL, sum_for_panel, &summing);
-    return summing.sums;
+    return summing->sums + (cluster - summing->first) * summing->members->rows->count;
+}
+
+static void sum_panel(size_t panel, unsigned, void *context)
+{
+    const Summing *summing = context;
+    for (size_t cluster = summing->first; cluster < summing->end; cluster++)
+        sum_similarities(summing->members, cluster, panel * DISTANCE_PANEL,
+                         sums_of(summing, cluster));
+}
+
+static void sum_clusters_from(Summing *summing, size_t first)
+{
+    const Members *members = summing->members;
+    summing->first = first;
+    summing->end = MIN(first + CLUSTERS_AT_ONCE, members->cluster_count);
+    memset(summing->sums, 0, (summing->end - first) * members->rows->count * sizeof(double));
+    size_t reach = members->groups->offsets[summing->end];
+    parallel_for((reach + DISTANCE_PANEL - 1) / DISTANCE_PANEL, sum_panel, summing);
 }
 
 static Tally tally_between(const Groups *groups, const double *sums, size_t cluster, size_t other)
@@ -87,8 +102,12 @@ static double tally_mean(Tally tally)
 static void measure_members(const Members *members, Quality *quality)
 {
     Tally within = {}, between = {};
+    g_autofree double *room = g_malloc_n(members->rows->count, CLUSTERS_AT_ONCE * sizeof *room);
+    Summing summing = {members, .sums = room};
     for (size_t cluster = 0; cluster < members->cluster_count; cluster++) {
-        g_autofree double *sums = sum_similarities(members, cluster);
+        if (cluster == summing.end)
+            sum_clusters_from(&summing, cluster);
+        const double *sums = sums_of(&summing, cluster);
         for (size_t other = 0; other <= cluster; other++) {
             Tally tally = tally_between(members->groups, sums, cluster, other);
             Tally *total = other == cluster ? &within : &between;

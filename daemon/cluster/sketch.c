@@ -79,8 +79,8 @@ static Points *transform_rows(const Points *points, const uint32_t *indexes, siz
     size_t wave_count = MIN(MIN(MOST_WAVES, points->width), count / ROWS_PER_WAVE + 1);
     g_autoptr(DistanceTable) waves = make_waves(wave_count, points->width, sqrt(most));
     Points *sketches = points_new(count, wave_count);
-    parallel_for((count + TILE - 1) / TILE, transform_tile,
-                 &(Transform){points, indexes, squared_lengths, sqrt(most), waves, sketches});
+    parallel_for_small((count + TILE - 1) / TILE, TILES_PER_TASK, transform_tile,
+                       &(Transform){points, indexes, squared_lengths, sqrt(most), waves, sketches});
     *error = (double)(points->width + 8) * FLT_EPSILON * sqrt(most);
     return sketches;
 }

@@ -6,6 +6,9 @@
 /* The rows are put in an order in which each tile of this many lies close together. */
 constexpr int TILE = 32;
 
+/* Fewer are not worth a thread. */
+constexpr int TILES_PER_TASK = 8;
+
 typedef struct Sketch Sketch;
 
 /* Of the rows of `points` at `indexes`, which it puts in the order of the tiles. Two rows are near

@@ -108,7 +108,7 @@ static void seed_leftovers(Pools *pools)
 {
     Partition *partition = pools->partition;
     const Leader *leaders = pools->leaders->leaders;
-    pools_gather(pools);
+    pools_renumber(pools);
     for (size_t i = 0; i < partition->count; i++)
         if (partition->labels[i] >= (int32_t)pools->shared)
             partition->labels[i] = NOISE;

@@ -58,6 +58,25 @@ void parallel_for(size_t count, ParallelTask *task, void *context)
 }
 
 typedef struct {
+    size_t count, grain;
+    ParallelTask *task;
+    void *context;
+} Grains;
+
+static void run_grain(size_t grain, unsigned worker, void *context)
+{
+    const Grains *grains = context;
+    size_t end = MIN((grain + 1) * grains->grain, grains->count);
+    for (size_t index = grain * grains->grain; index < end; index++)
+        grains->task(index, worker, grains->context);
+}
+
+void parallel_for_small(size_t count, size_t grain, ParallelTask *task, void *context)
+{
+    parallel_for((count + grain - 1) / grain, run_grain, &(Grains){count, grain, task, context});
+}
+
+typedef struct {
     ParallelAttempt *attempt;
     void *context;
     atomic_bool failed;

@@ -13,6 +13,9 @@ typedef void ParallelTask(size_t index, unsigned worker, void *context);
  * The calling thread is worker 0. */
 void parallel_for(size_t count, ParallelTask *task, void *context);
 
+/* The same for tasks so small that only `grain` of them together are worth a thread. */
+void parallel_for_small(size_t count, size_t grain, ParallelTask *task, void *context);
+
 /* The same for tasks that can fail: after a failure no more are started, and its error is given. */
 typedef bool ParallelAttempt(size_t index, unsigned worker, void *context, GError **error);
 bool parallel_try(size_t count, ParallelAttempt *attempt, void *context, GError **error);
