@@ -109,7 +109,7 @@ static void take_logs(const double *ratios, double sum, size_t days, float *row)
 void curves_set(Curves *curves, size_t index, const float *pooled)
 {
     size_t days = curves->days;
-    g_autofree double *ratios = g_new(double, days + 2); /* the ends are repeated */
+    g_autofree double *ratios = g_new0(double, days + 2); /* the ends are repeated */
     estimate_ratios(curves, pooled, series_total(pooled, days), ratios + 1);
     ratios[0] = ratios[1];
     ratios[days + 1] = ratios[days];

@@ -49,7 +49,7 @@ static void find_deviances(const Slice *slice, double wobble, double *restrict d
     for (size_t i = 0; i < slice->length; i++)
         logs[i] = (float)(slice->counts[i] / slice->expected[i]);
     /* Empty days come at random, so listing the others is cheaper than a branch for each. */
-    uint8_t filled[SLICE];
+    uint8_t filled[SLICE] = {};
     size_t filled_count = 0;
     for (size_t i = 0; i < slice->length; i++) {
         filled[filled_count] = (uint8_t)i;
