@@ -57,6 +57,8 @@ struct PointTree {
     GArray *nodes;
     Span *spans;
     uint64_t *code_sets; /* a bit for each code that occurs */
+    Bytes *holders;      /* the same turned round; see holders_of */
+    size_t node_vectors; /* how many it takes to give each node a byte */
     size_t leaf_count;
     LeafSpans *leaf_spans;
     LeafCodes *leaf_codes;
@@ -65,6 +67,12 @@ struct PointTree {
 static const double *point_at(const PointTree *tree, size_t place)
 {
     return tree->points + tree->members[place] * (tree->numeric + tree->nominal);
+}
+
+/* A byte for each node, which is 1 where the code occurs. */
+static Bytes *holders_of(const PointTree *tree, size_t axis, size_t code)
+{
+    return tree->holders + (axis * (CODE_COUNT + 1) + code) * tree->node_vectors;
 }
 
 static Span span_of(double value)
@@ -210,6 +218,17 @@ static void fill_nodes(PointTree *tree)
     }
 }
 
+static void list_holders(PointTree *tree)
+{
+    tree->node_vectors = tree->nodes->len / sizeof(Bytes) + 1;
+    tree->holders = g_new0(Bytes, tree->nominal * (CODE_COUNT + 1) * tree->node_vectors);
+    const uint64_t *sets = tree->code_sets;
+    for (size_t node = 0; node < tree->nodes->len; node++)
+        for (size_t axis = 0; axis < tree->nominal; axis++)
+            for (uint64_t set = *sets++; set; set &= set - 1)
+                ((uint8_t *)holders_of(tree, axis, __builtin_ctzll(set)))[node] = 1;
+}
+
 PointTree *point_tree_new(const double *points, size_t count, size_t numeric, size_t width)
 {
     PointTree *tree = g_new(PointTree, 1);
@@ -229,6 +248,7 @@ PointTree *point_tree_new(const double *points, size_t count, size_t numeric, si
     g_autofree float *moments = g_new0(float, 2 * width);
     grow(&(Builder){tree, width, positions, moments, moments + width});
     fill_nodes(tree);
+    list_holders(tree);
     return tree;
 }
 
@@ -238,6 +258,7 @@ void point_tree_free(PointTree *tree)
     g_array_unref(tree->nodes);
     g_free(tree->spans);
     g_free(tree->code_sets);
+    g_free(tree->holders);
     g_free(tree->leaf_spans);
     g_free(tree->leaf_codes);
     g_free(tree);
@@ -246,7 +267,7 @@ void point_tree_free(PointTree *tree)
 /* A nominal value of the query. */
 typedef struct {
     uint32_t axis;
-    uint8_t code;
+    Bytes code; /* in each lane */
 } Term;
 
 typedef struct {
@@ -254,7 +275,8 @@ typedef struct {
     const Span *spans;
     const Term *terms;
     size_t term_count;
-    float missing; /* the nominal axes on which the query differs from every point */
+    const uint8_t *held; /* per node, how many of the terms occur in it */
+    float missing;       /* the nominal axes on which the query differs from every point */
     PointVisitor *visit;
     void *context;
     float limit;
@@ -264,11 +286,7 @@ typedef struct {
 static float node_gap(const Search *search, size_t node)
 {
     const PointTree *tree = search->tree;
-    const uint64_t *sets = tree->code_sets + node * tree->nominal;
-    int differing = (int)search->term_count;
-    for (size_t i = 0; i < search->term_count; i++)
-        differing -= (int)(sets[search->terms[i].axis] >> search->terms[i].code & 1);
-    float squared = search->missing + differing;
+    float squared = search->missing + ((int)search->term_count - search->held[node]);
     if (squared > search->limit)
         return squared;
     for (size_t axis = 0; axis < tree->numeric; axis++) {
@@ -369,13 +387,23 @@ void point_tree_search(const PointTree *tree, const double *query, PointVisitor 
     for (size_t axis = 0; axis < tree->numeric; axis++)
         spans[axis] = span_of(query[axis]);
     Term terms[TERM_LIMIT];
-    Search search = {tree, spans, terms, .visit = visit, .context = context, .limit = INFINITY};
+    g_autofree Bytes *held = g_new0(Bytes, tree->node_vectors);
+    Search search = {tree,
+                     spans,
+                     terms,
+                     .held = (const uint8_t *)held,
+                     .visit = visit,
+                     .context = context,
+                     .limit = INFINITY};
     for (uint32_t axis = 0; axis < tree->nominal; axis++) {
         uint8_t code = code_of(query[tree->numeric + axis]);
-        if (code == MISSING_CODE)
-            search.missing++;
-        else if (search.term_count < TERM_LIMIT)
-            terms[search.term_count++] = (Term){axis, code};
+        search.missing += code == MISSING_CODE;
+        if (code == MISSING_CODE || search.term_count == TERM_LIMIT)
+            continue;
+        terms[search.term_count++] = (Term){axis, (Bytes){} + code};
+        const Bytes *holders = holders_of(tree, axis, code);
+        for (size_t part = 0, count = tree->node_vectors; part < count; part++)
+            held[part] += holders[part];
     }
     search_node(&search, 0);
 }
