@@ -11,6 +11,7 @@ from sites import Site, imported
 
 ROWS = 23_242  # the size of the ensemble paper's log
 ATTRIBUTES = 13
+CLOUDS = 8
 
 # Of the daypart target's features, those that say most about a session.
 SESSION_FEATURES = [
@@ -47,23 +48,31 @@ def sessions(site: Site) -> Table:
                                        for column in columns])
 
 
-def mixture(name: str, numeric: int, classes: int, rows: int = ROWS) -> Table:
-    """Each class is four overlapping clouds. The attributes after the first `numeric` are cut
+def mixture(name: str, numeric: int, rows: int) -> Table:
+    """Two classes share the overlapping clouds. The attributes after the first `numeric` are cut
     into 3 to 12 names. Hardly two rows are equal."""
     random = np.random.default_rng(1)
-    clouds = random.integers(4 * classes, size=rows)
-    centres = random.normal(size=(4 * classes, ATTRIBUTES))
+    clouds = random.integers(CLOUDS, size=rows)
+    centres = random.normal(size=(CLOUDS, ATTRIBUTES))
     points = centres[clouds] + random.normal(size=(rows, ATTRIBUTES))
     columns = [[f"{value:.3f}" for value in axis] for axis in points.T[:numeric]]
     for axis in points.T[numeric:]:
         cuts = np.linspace(-1.5, 1.5, random.integers(2, 12))
         columns.append([f"v{value}" for value in np.digitize(axis, cuts)])
-    columns.append([f"c{cloud % classes}" for cloud in clouds])
+    columns.append([f"c{cloud % 2}" for cloud in clouds])
     return Table(name, columns, [index < numeric for index in range(ATTRIBUTES + 1)])
+
+
+def mostly_numeric(rows: int = ROWS) -> Table:
+    return mixture("numeric", 11, rows)
+
+
+def mostly_nominal() -> Table:
+    return mixture("nominal", 2, ROWS)
 
 
 def three_kinds(binary: Path, scratch: Path) -> list[Path]:
     """ARFF files of two classes, each named for its kind."""
     with imported(binary, scratch, planted_log()) as site:
-        tables = [sessions(site), mixture("numeric", 11, 2), mixture("nominal", 2, 2)]
+        tables = [sessions(site), mostly_numeric(), mostly_nominal()]
     return [table.write_arff(scratch) for table in tables]

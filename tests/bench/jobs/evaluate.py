@@ -6,14 +6,14 @@ import sys
 from pathlib import Path
 
 from measure import Contender, Row, race, run_once, speed_rows
-from tables import ROWS, mixture, three_kinds
+from tables import ROWS, mostly_numeric, three_kinds
 
 PEER = Path(__file__).parents[1] / "peer_sklearn.py"
 TIMES_FASTER = 2
 RUNS = 3
 GROWTH = 12  # at ten times the rows
 
-# The classes are about equal in size, or the larger has under two thirds.
+# Above the toss of a coin, and below the weakest model on any of the tables.
 LEAST_ACCURACY = 0.55
 
 
@@ -50,7 +50,7 @@ def rows(binary: Path, scratch: Path) -> list[Row]:
         result += speed_rows(f"evaluate, {table.stem}, {RUNS} runs", ours, fastest, TIMES_FASTER)
         seconds[table.stem] = ours.seconds
 
-    table = mixture("tenfold", 11, 2, 10 * ROWS).write_arff(scratch)
+    table = mostly_numeric(10 * ROWS).write_arff(scratch)
     small = seconds["numeric"]
     large = run_once(cleopatra(binary, table, 10 * ROWS), scratch).seconds
     return [*result, Row("evaluate, numeric, ten times the rows, 1 run", f"{large:.3f} s",

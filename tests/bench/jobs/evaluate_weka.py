@@ -1,14 +1,22 @@
-"""`evaluate` with all its models, beside Weka's four base learners. Weka runs only once."""
+"""`evaluate` with all its models, beside Weka's four base learners.
+
+Weka takes over a minute, so it runs once, and only on the kind of table where the gap is least.
+"""
 import re
 from pathlib import Path
 
 from jobs.evaluate import LEAST_ACCURACY, RUNS, cleopatra
 from measure import Contender, Row, Timing, race, run_once, speed_rows
-from tables import ROWS, three_kinds
+from tables import ROWS, mostly_nominal
 from weka import JAR, WANTED
 
 TIMES_FASTER = 20
-LEARNERS = [["trees.J48"], ["lazy.IBk", "-K", "15"], ["bayes.NaiveBayes"], ["bayes.BayesNet"]]
+LEARNERS = [
+    ["trees.J48"],
+    ["lazy.IBk", "-K", "15"],
+    ["bayes.NaiveBayes"],
+    ["bayes.BayesNet", "-D", "-Q", "weka.classifiers.bayes.net.search.local.K2", "--", "-P", "1"],
+]
 
 
 def validated_every_row(folder: Path) -> bool:
@@ -32,9 +40,7 @@ def rows(binary: Path, scratch: Path) -> list[Row]:
     if not JAR.exists():
         print(f"Skipping evaluate_weka, which {WANTED}")
         return []
-    result = []
-    for table in three_kinds(binary, scratch):
-        ours, = race([cleopatra(binary, table)], scratch, RUNS)
-        result += speed_rows(f"evaluate, {table.stem}, {RUNS} runs", ours,
-                             [time_weka(table, scratch)], TIMES_FASTER)
-    return result
+    table = mostly_nominal().write_arff(scratch)
+    ours, = race([cleopatra(binary, table)], scratch, RUNS)
+    weka = time_weka(table, scratch)
+    return speed_rows(f"evaluate, {table.stem}, {RUNS} runs", ours, [weka], TIMES_FASTER)
