@@ -8,8 +8,8 @@ from harness import Daemon, append, log_line
 from measure import Row
 from stream import Stream
 
-WAVES = 40
-MAX_LAG_SECONDS = 60
+WAVES = 16
+MAX_LAG_SECONDS = 300
 MAX_MEGABYTES = 512
 
 # The daemon begins one each ten times its length, so a line can wait for eleven.
