@@ -39,6 +39,13 @@ def test_the_planted_groups_are_found(db, planted, options, least):
     assert groups(clustered_paths(db, env={"CLEOPATRA_THREADS": "1"})) == groups(paths)
 
 
+@pytest.mark.threaded
+def test_many_threads_find_the_groups_that_one_does(db, planted):
+    db.import_files(planted(seed=7, days=21, sessions=600))
+    alone = groups(clustered_paths(db, env={"CLEOPATRA_THREADS": "1"}))
+    assert alone and groups(clustered_paths(db, env={"CLEOPATRA_THREADS": "4"})) == alone
+
+
 @pytest.mark.parametrize("seed", [3, 4])
 def test_a_steady_site_gives_nothing_even_when_one_page_is_flooded(db, planted, seed):
     db.import_files(planted(seed=seed, days=40, sessions=400, groups=0))
