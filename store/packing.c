@@ -163,6 +163,22 @@ GBytes *packed_take_next(GBytes *all, size_t *offset)
     return g_bytes_new_from_bytes(all, start, *offset - start);
 }
 
+static void free_decompressor(void *decompressor)
+{
+    ZSTD_freeDCtx(decompressor);
+}
+
+/* Each thread keeps one: making it takes longer than reading a small BLOB. */
+static ZSTD_DCtx *own_decompressor()
+{
+    static GPrivate own = G_PRIVATE_INIT(free_decompressor);
+    if (!g_private_get(&own))
+        g_private_set(&own, ZSTD_createDCtx());
+    if (!g_private_get(&own))
+        g_error("out of memory");
+    return g_private_get(&own);
+}
+
 void unpacker_open(Unpacker *unpacker, GBytes *data)
 {
     *unpacker = (Unpacker){.damaged = true};
@@ -177,8 +193,8 @@ void unpacker_open(Unpacker *unpacker, GBytes *data)
         return;
     unpacker->buffer = g_malloc((size_t)size + 1);
     unpacker->size = size;
-    unpacker->damaged = size != ZSTD_decompress(unpacker->buffer, size, packed + SIZE_BYTES,
-                                                packed_size - SIZE_BYTES);
+    unpacker->damaged = size != ZSTD_decompressDCtx(own_decompressor(), unpacker->buffer, size,
+                                                    packed + SIZE_BYTES, packed_size - SIZE_BYTES);
 }
 
 static const uint8_t *take(Unpacker *unpacker, size_t size)
