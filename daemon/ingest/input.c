@@ -10,6 +10,12 @@
 constexpr unsigned RAW_STEP = 64 << 10;
 constexpr unsigned DECODE_STEP = 128 << 10;
 
+/* The window is in parts that malloc keeps for the next file. One that is mapped anew takes half as
+ * long to touch as to decode into. */
+constexpr unsigned PANE_SIZE = 2 << 20;
+constexpr unsigned PANE_COUNT = INPUT_WINDOW / PANE_SIZE;
+static_assert(INPUT_WINDOW % PANE_SIZE == 0);
+
 G_DEFINE_QUARK(cleopatra_input_error, input_error)
 
 struct Input {
@@ -24,7 +30,7 @@ struct Input {
     char *raw;
     _Atomic int64_t raw_offset;
     bool ended;
-    char *window;            /* a ring of the last INPUT_WINDOW decoded bytes */
+    char *panes[PANE_COUNT]; /* a ring of the last INPUT_WINDOW decoded bytes */
     _Atomic int64_t decoded; /* the bytes before this may be read without the lock */
 };
 
@@ -102,7 +108,8 @@ Input *input_open(int descriptor, GError **error)
 
     bool plain = !input->is_pipe && archive_filter_code(input->decoder, 0) == ARCHIVE_FILTER_NONE;
     input->size = plain ? status.st_size : -1;
-    input->window = plain ? nullptr : g_malloc(INPUT_WINDOW);
+    for (size_t i = 0; !plain && i < PANE_COUNT; i++)
+        input->panes[i] = g_malloc(PANE_SIZE);
     return g_steal_pointer(&input);
 }
 
@@ -116,7 +123,8 @@ void input_free(Input *input)
     pthread_mutex_destroy(&input->lock);
     g_clear_error(&input->failure);
     g_free(input->raw);
-    g_free(input->window);
+    for (size_t i = 0; i < PANE_COUNT; i++)
+        g_free(input->panes[i]);
     g_free(input);
 }
 
@@ -133,11 +141,19 @@ int64_t input_consumed(const Input *input, int64_t offset)
     return (int64_t)((double)input->raw_offset * (double)offset / (double)MAX(decoded, offset));
 }
 
+/* Where `offset` lies in the window. *length is cut to the end of its pane. */
+static char *find_in_window(const Input *input, int64_t offset, size_t *length)
+{
+    size_t start = (size_t)(offset % PANE_SIZE);
+    *length = MIN(*length, PANE_SIZE - start);
+    return input->panes[offset / PANE_SIZE % PANE_COUNT] + start;
+}
+
 static void decode_step(Input *input)
 {
-    size_t start = (size_t)(input->decoded % INPUT_WINDOW);
-    la_ssize_t length = archive_read_data(input->decoder, input->window + start,
-                                          MIN(DECODE_STEP, INPUT_WINDOW - start));
+    size_t room = DECODE_STEP;
+    char *place = find_in_window(input, input->decoded, &room);
+    la_ssize_t length = archive_read_data(input->decoder, place, room);
     if (length < 0)
         fail_to_decode(input);
     else if (length == 0)
@@ -161,10 +177,11 @@ static size_t read_window(Input *input, int64_t offset, char *buffer, size_t wan
     input_read_ahead(input, offset + (int64_t)wanted);
     int64_t available = input->decoded - offset;
     size_t length = (size_t)CLAMP(available, 0, (int64_t)wanted);
-    size_t start = (size_t)(offset % INPUT_WINDOW);
-    size_t before_wrap = MIN(length, INPUT_WINDOW - start);
-    memcpy(buffer, input->window + start, before_wrap);
-    memcpy(buffer + before_wrap, input->window, length - before_wrap);
+    for (size_t done = 0, step; done < length; done += step) {
+        step = length - done;
+        const char *place = find_in_window(input, offset + (int64_t)done, &step);
+        memcpy(buffer + done, place, step);
+    }
     return length;
 }
 
