@@ -95,14 +95,15 @@ static void unwrap(EntryReader *reader, Span line, Layers *layers)
     layers->outermost = nullptr;
     layers->container = CONTAINER_NONE;
     for (;; layers->depth++) {
-        line = layers->texts[layers->depth] = trim_start(line);
-        if (line.length == 0 || layers->depth == WRAPPER_LIMIT)
+        Span text = trim_start(line);
+        layers->texts[layers->depth] = text;
+        if (text.length == 0 || layers->depth == WRAPPER_LIMIT)
             return;
         const char *name = nullptr;
         if (layers->container == CONTAINER_NONE)
-            layers->container = container_read(reader->containers, line, &name, &line);
+            layers->container = container_read(reader->containers, text, &name, &line);
         if (!name)
-            name = wrapper_peel(line, &line);
+            name = wrapper_peel(text, &line);
         else if (layers->container != CONTAINER_LINE)
             return;
         if (!name)

@@ -154,24 +154,26 @@ static const char *run_step(LineParser *parser, const Format *format, const Line
     return nullptr;
 }
 
-/* A shortcut through the commonest steps, from `index` on. It returns the first that it leaves to
- * run_step. */
-static size_t run_words(Record *record, const Line *line, const char **at, const GArray *steps,
-                        size_t index)
+/* A shortcut through a run of words, whose ends one scan finds. It returns how many it has read,
+ * and leaves a quoted or an unfinished one to run_step. */
+static size_t run_words(Record *record, const Line *line, const char **at, const Step *steps)
 {
-    for (; index < steps->len; index++) {
-        const Step *step = &g_array_index(steps, Step, index);
-        if (!step->is_word || **at == '"')
+    char separator = (char)steps->after.word;
+    const char *start = *at, *block = start, *end = line->end;
+    uint64_t ends = scan_wide(block, separator, separator, separator);
+    size_t done = 0;
+    for (; done < steps->words && *start != '"'; done++, ends &= ends - 1) {
+        while (!ends && (block += SCAN_WIDTH) < end)
+            ends = scan_wide(block, separator, separator, separator);
+        const char *stop = ends ? block + __builtin_ctzll(ends) : end;
+        if (G_UNLIKELY(stop >= end))
             break;
-        char first = (char)step->after.word;
-        const char *stop = scan_near(*at, line->end, first, first, first);
-        if (G_UNLIKELY(!has_literal(stop, line->end, &step->after)))
-            break;
-        if (step->field != FIELD_NONE)
-            record_set(record, step->field, (Span){*at, stop - *at});
-        *at = stop + step->after.length;
+        if (steps[done].field != FIELD_NONE)
+            record_set(record, steps[done].field, (Span){start, stop - start});
+        start = stop + 1;
     }
-    return index;
+    *at = start;
+    return done;
 }
 
 /* Fills the record and the hit's time, from the checkpoint of the step `first` on. */
@@ -193,9 +195,12 @@ static bool run_program(LineParser *parser, const Format *format, const Line *li
                 return false;
         }
     }
-    for (; (i = run_words(record, line, &at, format->steps, i)) < count; i++)
+    for (; i < count; i++) {
+        if (steps[i].words)
+            i += run_words(record, line, &at, &steps[i]);
         if (!(at = run_step(parser, format, line, at, &steps[i], i, hit, failure)))
             return false;
+    }
     *failure = (Failure){count - 1, at, REJECT_EXTRA_FIELDS};
     return read_extras(record, format, at, line->end);
 }

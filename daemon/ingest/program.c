@@ -223,7 +223,13 @@ static void add_steps(GArray *steps, const Piece *piece, Shape shape, Field fiel
     }
 }
 
-/* Notes in each step what depends on those after it. */
+static bool is_word(const Step *step)
+{
+    return (step->shape == SHAPE_PLAIN || step->shape == SHAPE_COLUMN) && step->after.length == 1 &&
+           !step->inner_literals && !step->completes_time;
+}
+
+/* Notes in each step what depends on those after it. The last is never among a run of words. */
 static void link_steps(GArray *steps)
 {
     bool time_follows = false;
@@ -233,8 +239,8 @@ static void link_steps(GArray *steps)
         step->completes_time =
             !time_follows && (step->field == FIELD_TIME || step->field == FIELD_DATE);
         time_follows |= step->completes_time;
-        step->is_word = (step->shape == SHAPE_PLAIN || step->shape == SHAPE_COLUMN) &&
-                        step->after.length > 0 && !step->inner_literals && !step->completes_time;
+        if (i + 1 < steps->len && is_word(step))
+            step->words = 1 + (step[1].after.word == step->after.word ? step[1].words : 0);
         step->next_reason = next_reason;
         next_reason = step->reason;
     }

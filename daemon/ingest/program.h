@@ -42,7 +42,7 @@ typedef struct {
     Literal after;
     unsigned inner_literals; /* how often `after` occurs within the field itself */
     bool completes_time;
-    bool is_word; /* unless it is quoted, the field ends at the first `after` and needs no check */
+    unsigned words;           /* how many steps from here on only look for one and the same byte */
     RejectReason reason;      /* for a line that fails here */
     RejectReason next_reason; /* and for one that ends here */
     char *time_pattern;

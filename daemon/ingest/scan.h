@@ -71,14 +71,20 @@ static inline uint64_t scan_matches(const char *at, char a, char b, char c)
         (ScanVector)((bytes == (int8_t)a) | (bytes == (int8_t)b) | (bytes == (int8_t)c)));
 }
 
+/* The same for SCAN_WIDTH bytes. */
+[[gnu::always_inline]]
+static inline uint64_t scan_wide(const char *at, char a, char b, char c)
+{
+    return scan_matches(at, a, b, c) | scan_matches(at + 16, a, b, c) << 16 |
+           scan_matches(at + 32, a, b, c) << 32 | scan_matches(at + 48, a, b, c) << 48;
+}
+
 /* The first of three bytes, or `end`. Wide steps, since it is the loop's exit that costs. */
 [[gnu::always_inline]]
 static inline const char *scan_any(const char *at, const char *end, char a, char b, char c)
 {
     for (; at < end; at += SCAN_WIDTH) {
-        uint64_t found = scan_matches(at, a, b, c) | scan_matches(at + 16, a, b, c) << 16 |
-                         scan_matches(at + 32, a, b, c) << 32 |
-                         scan_matches(at + 48, a, b, c) << 48;
+        uint64_t found = scan_wide(at, a, b, c);
         if (found)
             return MIN(at + __builtin_ctzll(found), end);
     }

@@ -22,10 +22,13 @@ static inline const char *shape_plain(const char *at, const char *end, const Lit
 {
     if (after->is_end)
         return scan_near(at, end, ' ', '\t', '\t');
-    char first = (char)after->word;
-    while ((at = scan_near(at, end, first, first, first)) < end && !has_literal(at, end, after))
-        at++;
-    return at;
+    /* The search is for the literal's last byte, as its first is often a blank. */
+    size_t before = after->length - (after->length > 0);
+    char last = (char)(after->word >> 8 * before);
+    for (at += before; (at = scan_near(at, end, last, last, last)) < end; at++)
+        if (has_literal(at - before, end, after))
+            return at - before;
+    return end;
 }
 
 /* A literal that is cut short still ends the field, so that the next one takes the blame. */
