@@ -6,12 +6,12 @@ import hashlib
 import json
 import random
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from inputs import CACHE
+from derived import kept
 
 COMBINED = re.compile(r'(\S+) - - \[(.*?)\] "(\S+) (\S+) \S+" (\d+) (\d+) "(.*?)" "(.*)"')
 HOST = "www.example.org"
@@ -78,6 +78,11 @@ def read_hits(log: Path) -> Iterator[Hit]:
 
 def common(hit: Hit) -> str:
     return f'{hit.client} - - [{hit.stamp}] "{hit.request}" {hit.status} {hit.size}'
+
+
+def from_ipv6(hit: Hit) -> str:
+    digits = hashlib.sha256(hit.client.encode()).digest()[:12].hex(":", 2)
+    return hit.line.replace(hit.client, f"2001:db8:{digits}", 1)
 
 
 def own_format(hit: Hit) -> str:
@@ -207,6 +212,9 @@ TEXT_LAYOUTS = [
     Layout("virtual host", "vhost_combined", lambda hit: f"{HOST}:443 {hit.line}"),
     Layout("combined with extras", "combined",
            lambda hit: f'{hit.line} "-" rt={hit.seconds} urt={hit.seconds}'),
+    Layout("combined behind a proxy", "combined",
+           lambda hit: f'{hit.line.replace(hit.client, "127.0.0.1", 1)} "{hit.client}"'),
+    Layout("combined from IPv6", "combined", from_ipv6),
     Layout("own log.format", "custom", own_format, options=("--set", f"log.format={OWN_FORMAT}")),
     Layout("IIS", "w3c", iis, f"#Version: 1.0\r\n#Fields: {IIS_FIELDS}\r\n"),
     Layout("CloudFront", "cloudfront", cloudfront,
@@ -228,34 +236,20 @@ JSON_LAYOUTS = [
 ]
 
 
-def cached(log: Path, name: str, make: Callable[[], Iterable[bytes]]) -> Path:
-    """A file that is made from `log` once for each version of this module."""
-    version = hashlib.sha256(Path(__file__).read_bytes()).hexdigest()[:8]
-    path = CACHE / f"{log.stem}-{version}" / name
-    if not path.exists():
-        path.parent.mkdir(exist_ok=True)
-        unfinished = path.with_name("unfinished")
-        with unfinished.open("wb") as output:
-            output.writelines(make())
-        unfinished.rename(path)
-    return path
-
-
 def converted(log: Path, layout: Layout) -> Path:
-    def make() -> Iterator[bytes]:
+    def pieces() -> Iterator[bytes]:
         yield layout.header.encode()
         yield from (f"{layout.write(hit)}\n".encode() for hit in read_hits(log))
 
-    return cached(log, layout.name.replace(" ", "-") + ".log", make)
+    version = hashlib.sha256(Path(__file__).read_bytes()).hexdigest()[:8]
+    return kept(f"{log.stem}-{version}-{layout.name.replace(' ', '-')}", pieces())
 
 
-def rotated(log: Path, count: int, gzipped: bool) -> list[Path]:
+def gzipped(log: Path, count: int) -> list[Path]:
     """The log cut into `count` files, oldest first, and compressed as logrotate does."""
-    lines = log.read_bytes().splitlines(keepends=True)
+    def pieces(part: int) -> Iterator[bytes]:
+        lines = log.read_bytes().splitlines(keepends=True)
+        first, end = (len(lines) * place // count for place in (part, part + 1))
+        yield gzip.compress(b"".join(lines[first:end]), 6)
 
-    def make(part: int) -> list[bytes]:
-        text = b"".join(lines[len(lines) * part // count:len(lines) * (part + 1) // count])
-        return [gzip.compress(text, 6) if gzipped else text]
-
-    return [cached(log, f"of-{count}.log.{count - part}{'.gz' * gzipped}",
-                   functools.partial(make, part)) for part in range(count)]
+    return [kept(f"{log.stem}-gzipped{part + 1}of{count}", pieces(part)) for part in range(count)]

@@ -1,5 +1,6 @@
 """Imports of the same hits gzipped, as JSON lines, and in each text format."""
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -7,12 +8,13 @@ from pathlib import Path
 
 from derived import count_lines
 from inputs import GENERATOR, planted_log
-from layouts import JSON_LAYOUTS, TEXT_LAYOUTS, Layout, converted, rotated
+from layouts import JSON_LAYOUTS, TEXT_LAYOUTS, Layout, converted, gzipped
 from measure import Contender, Row, race, speed_rows
 
 DAYS = 30  # of the log that is converted, since a line of JSON is up to five times as long
 TIMES_FASTER_THAN_DUCKDB = 2
 TIMES_COMBINED_PER_BYTE = 1.5
+SESSIONS = ["-csv", "-f", str(GENERATOR.with_name("sessions.sql"))]
 
 # For DuckDB, the keys that a session needs, with their types, and the view `hit` made of them.
 JSON_VIEWS = {
@@ -45,24 +47,28 @@ def cleopatra(binary: Path, arguments: list[str | Path], lines: int, format: str
     return Contender(f"cleopatra on {format}", [binary, "import", *arguments], read_every_line)
 
 
-def duckdb(log: Path, layout: Layout, lines: int) -> Contender:
+def sessions_in(output: str) -> str:
+    """Not the count of sequences, which depends on the order of hits within a second."""
+    return output.split(",")[-1]
+
+
+def duckdb(log: Path, layout: Layout, answer: str) -> Contender:
     """It is told the columns, so it samples nothing and converts only the keys that it needs."""
     columns, client, time, target, status, agent = JSON_VIEWS[layout.format]
     view = f"""CREATE VIEW hit AS
         SELECT hash({client}, {agent}) AS visitor, {time} AS t, {status} AS status,
                split_part({target}, '?', 1) AS page, {agent} AS agent
         FROM read_json(getenv('LOG'), format = 'newline_delimited', columns = {{{columns}}})"""
-    return Contender(
-        "DuckDB", ["duckdb", "-csv", "-cmd", view, "-f", GENERATOR.with_name("sessions.sql")],
-        lambda folder: lines / 20 < int((folder / "stdout").read_text().split(",")[-1]) < lines,
-        {"LOG": str(log)})
+    return Contender("DuckDB", ["duckdb", "-cmd", view, *SESSIONS],
+                     lambda folder: sessions_in((folder / "stdout").read_text()) == answer,
+                     {"LOG": str(log)})
 
 
 def gzip_rows(binary: Path, scratch: Path) -> list[Row]:
-    """zcat checks each file's checksum and length by itself."""
+    """zcat's exit status is its check: it verifies each file's checksum and length."""
     log, rows = planted_log(), []
     for count, job in (1, "import of one gzipped log"), (14, "import of 14 gzipped logs"):
-        files = rotated(log, count, gzipped=True)
+        files = gzipped(log, count)
         zcat = Contender("zcat", ["sh", "-c", 'exec zcat "$@" >/dev/null', "sh", *files],
                          lambda _: True)
         ours, peer = race([cleopatra(binary, [*files], count_lines(log), "combined"), zcat],
@@ -77,10 +83,12 @@ def json_rows(binary: Path, scratch: Path) -> list[Row]:
         return []
     log, rows = planted_log(days=DAYS), []
     lines = count_lines(log)
+    answer = sessions_in(subprocess.check_output(
+        ["duckdb", *SESSIONS], env={**os.environ, "LOG": str(log)}, text=True))
     for layout in JSON_LAYOUTS:
         path = converted(log, layout)
         ours, peer = race([cleopatra(binary, [path], lines, layout.format),
-                           duckdb(path, layout, lines)], scratch)
+                           duckdb(path, layout, answer)], scratch)
         rows += speed_rows(f"import of {layout.name}", ours, [peer], TIMES_FASTER_THAN_DUCKDB)
     return rows
 
