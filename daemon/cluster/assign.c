@@ -20,6 +20,7 @@ constexpr double SITE_WEIGHT = 0.3;
 /* Where the busier leaders of one section have gone. */
 typedef struct {
     uint32_t steady;
+    uint32_t most;        /* in any one cluster */
     GHashTable *clusters; /* a cluster to its number of them; nullptr while there is none */
 } Section;
 
@@ -54,8 +55,16 @@ static void section_add(Section *section, int32_t label)
     }
     if (!section->clusters)
         section->clusters = g_hash_table_new(nullptr, nullptr);
+    unsigned count = section_count(section, (size_t)label) + 1;
     g_hash_table_insert(section->clusters, GSIZE_TO_POINTER((size_t)label),
-                        GUINT_TO_POINTER(section_count(section, (size_t)label) + 1));
+                        GUINT_TO_POINTER(count));
+    section->most = MAX(section->most, count);
+}
+
+/* The log odds for a cluster with `count` of the section's leaders and `share` of the site's. */
+static double prior_odds(const Section *section, unsigned count, double share)
+{
+    return log((count + SITE_WEIGHT * share) / (section->steady + SITE_WEIGHT));
 }
 
 static double gain_needed(const Pools *pools, const Leader *leader, size_t cluster)
@@ -73,18 +82,17 @@ static int32_t best_cluster(const Pools *pools, const Leader *leader, const Sect
                             const GArray *fits)
 {
     double dispersion = 1 + DAILY_WOBBLE * leader->total / (double)pools->sums->width;
-    double best_odds = 0;
+    double best_odds = 0, best_prior = prior_odds(section, section->most, 1);
     int32_t best = NOISE;
     for (guint i = 0; i < fits->len; i++) {
         const Fit *fit = &g_array_index(fits, Fit, i);
         size_t cluster = fit->cluster;
-        if (pools->sizes[cluster] == 0 ||
+        double evidence = fit->gain / dispersion;
+        if (evidence + best_prior < best_odds || pools->sizes[cluster] == 0 ||
             fit->gain + GAIN_NOISE < gain_needed(pools, leader, cluster))
             continue;
         double share = (double)pools->sizes[cluster] / (double)pools->leaders->count;
-        double odds =
-            fit->gain / dispersion + log((section_count(section, cluster) + SITE_WEIGHT * share) /
-                                         (section->steady + SITE_WEIGHT));
+        double odds = evidence + prior_odds(section, section_count(section, cluster), share);
         if (odds > best_odds || (odds == best_odds && (int32_t)cluster < best)) {
             best_odds = odds;
             best = (int32_t)cluster;

@@ -11,8 +11,8 @@ constexpr double NEGLIGIBLE_SHARE = 0.003;
 
 /* A larger batch starts threads less often, and has more to redo when a curve changes. So it
  * doubles, or halves when more than this many curves were fitted again. */
-constexpr int MOST_REFITS = 1000;
-constexpr int FEWEST_SQUADS = 8;
+constexpr int MOST_REFITS = 400;
+constexpr int FEWEST_SQUADS = 4;
 constexpr int MOST_SQUADS = 128;
 
 /* Of all leaders together: at most 200 MB. */

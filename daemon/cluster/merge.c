@@ -21,6 +21,18 @@ typedef struct {
     GArray *rows;      /* the same, with the grown ones first */
 } Merger;
 
+static bool needs_comparing(const Merger *merger, size_t cluster, size_t curve)
+{
+    return curve < merger->clusters && merger->pools->sizes[curve] > 0 &&
+           (merger->grown[cluster] || merger->grown[curve]);
+}
+
+static void set_explained(const Merger *merger, size_t cluster, size_t curve, double gain)
+{
+    merger->explained[cluster * merger->clusters + curve] =
+        gain >= GAIN_TO_MERGE && cluster != curve ? gain / merger->excesses[cluster] : 0;
+}
+
 static void compare_cohort(size_t index, unsigned, void *context)
 {
     const Merger *merger = context;
@@ -35,15 +47,15 @@ static void compare_cohort(size_t index, unsigned, void *context)
                 fmax(surprise_excess(sums[i], pools->baseline, pools->sums->width), GAIN_TO_MERGE);
     }
     g_autoptr(Cohort) cohort = cohort_new(sums, count, pools->sums->width);
-    for (size_t curve = 0; curve < merger->clusters; curve++) {
-        if (pools->sizes[curve] == 0 || !(merger->grown[curve] || merger->grown[rows[0]]))
-            continue;
-        Gains gains;
-        curves_fit(pools->curves, curve, 1, cohort, &gains);
-        for (size_t i = 0; i < count; i++)
-            merger->explained[rows[i] * merger->clusters + curve] =
-                gains[i] >= GAIN_TO_MERGE && rows[i] != curve ? gains[i] / merger->excesses[rows[i]]
-                                                              : 0;
+    for (size_t first = 0, curves; first < merger->clusters; first += MAX(curves, 1)) {
+        for (curves = 0;
+             curves < CURVES_AT_ONCE && needs_comparing(merger, rows[0], first + curves);)
+            curves++;
+        Gains gains[CURVES_AT_ONCE];
+        curves_fit(pools->curves, first, curves, cohort, gains);
+        for (size_t curve = first; curve < first + curves; curve++)
+            for (size_t i = 0; i < count; i++)
+                set_explained(merger, rows[i], curve, gains[curve - first][i]);
     }
 }
 

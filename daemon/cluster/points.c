@@ -5,6 +5,7 @@
 #include "daemon/math/parallel.h"
 
 constexpr int ROWS_PER_TASK = 256;
+constexpr int COPIES_PER_TASK = 4096;
 
 Points *points_new(size_t count, size_t width)
 {
@@ -45,11 +46,23 @@ Points *points_make(size_t count, size_t width, size_t room, RowMaker *make, con
     return points;
 }
 
+typedef struct {
+    const Points *points;
+    const uint32_t *indexes;
+    Points *selected;
+} Selection;
+
+static void select_row(size_t index, unsigned, void *context)
+{
+    const Selection *selection = context;
+    memcpy(points_row(selection->selected, index),
+           points_row(selection->points, selection->indexes[index]),
+           selection->points->width * sizeof(float));
+}
+
 Points *points_select(const Points *points, const uint32_t *indexes, size_t count)
 {
     Points *selected = points_new(count, points->width);
-    for (size_t i = 0; i < count; i++)
-        memcpy(points_row(selected, i), points_row(points, indexes[i]),
-               points->width * sizeof(float));
+    parallel_for_small(count, COPIES_PER_TASK, select_row, &(Selection){points, indexes, selected});
     return selected;
 }

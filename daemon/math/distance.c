@@ -3,11 +3,14 @@
 #include <math.h>
 #include <string.h>
 
+#include "daemon/math/parallel.h"
+
 #ifdef __x86_64__
 #include <immintrin.h>
 #endif
 
 constexpr int COLUMNS_PER_CHECK = 16; /* between two looks at the limit */
+constexpr int PANELS_PER_TASK = 128;
 constexpr int CACHE_LINE = 64;
 
 typedef float PanelSums[DISTANCE_QUERIES][DISTANCE_PANEL];
@@ -70,6 +73,27 @@ void distance_table_set(DistanceTable *table, size_t index, const float *row)
         target[column * DISTANCE_PANEL] = row[column];
 }
 
+typedef struct {
+    DistanceTable *table;
+    const float *rows;
+    size_t count;
+} Filling;
+
+/* Spare lanes repeat the last row, so that they keep no sum going for longer than it does. */
+static void fill_panel(size_t panel, unsigned, void *context)
+{
+    const Filling *filling = context;
+    size_t first = panel * DISTANCE_PANEL, width = filling->table->width;
+    const float *lanes[DISTANCE_PANEL];
+    for (size_t lane = 0; lane < DISTANCE_PANEL; lane++)
+        lanes[lane] = filling->rows + MIN(first + lane, filling->count - 1) * width;
+    float *target = filling->table->panels + first * width;
+    for (size_t column = 0; column < width; column++)
+#pragma GCC unroll 32
+        for (size_t lane = 0; lane < DISTANCE_PANEL; lane++)
+            *target++ = lanes[lane][column];
+}
+
 DistanceTable *distance_table_new(const float *rows, size_t count, size_t width,
                                   DistanceKernel kernel)
 {
@@ -79,17 +103,8 @@ DistanceTable *distance_table_new(const float *rows, size_t count, size_t width,
     table->width = width;
     table->kernel = KERNELS[kernel];
 
-    /* Spare lanes repeat the last row, so that they keep no sum going for longer than it does. */
-    float *target = table->panels;
-    for (size_t first = 0; first < count; first += DISTANCE_PANEL) {
-        const float *lanes[DISTANCE_PANEL];
-        for (size_t lane = 0; lane < DISTANCE_PANEL; lane++)
-            lanes[lane] = rows + MIN(first + lane, count - 1) * width;
-        for (size_t column = 0; column < width; column++)
-#pragma GCC unroll 32
-            for (size_t lane = 0; lane < DISTANCE_PANEL; lane++)
-                *target++ = lanes[lane][column];
-    }
+    parallel_for_small(padded / DISTANCE_PANEL, PANELS_PER_TASK, fill_panel,
+                       &(Filling){table, rows, count});
     return table;
 }
 

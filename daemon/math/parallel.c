@@ -45,7 +45,7 @@ void parallel_for(size_t count, ParallelTask *task, void *context)
 {
     Work work = {.count = count, .task = task, .context = context};
     Worker workers[WORKER_LIMIT] = {{.work = &work}};
-    size_t wanted = parallel_workers();
+    size_t wanted = count > 1 ? parallel_workers() : 1;
     unsigned started = 1;
     for (; started < MIN(count, wanted); started++) {
         workers[started] = (Worker){.work = &work, .number = started};
