@@ -114,7 +114,7 @@ static inline const char *scan_copy(const char *at, const char *end, char a, cha
         found = scan_matches(at, a, b, b);
         size_t length = found ? (size_t)__builtin_ctzll(found) : sizeof(ScanVector);
         length = MIN(length, (size_t)(end - at));
-        memcpy(*out, at, sizeof(ScanVector));
+        memmove(*out, at, sizeof(ScanVector)); /* *out may follow right after `end` */
         *out += length;
         at += length;
     }
