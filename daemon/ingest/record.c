@@ -149,9 +149,9 @@ static void read_request(const RecordReader *reader, const Record *record, Hit *
         hit->path =
             hit->method.length && !is_absent(target) ? field_path(method, target) : span_of("");
     }
+    hit->path = secret_cut_parameters(hit->path);
     if (G_UNLIKELY(reader->kept_names->len) && hit->path.length)
         hit->path = field_keep_query(hit->path, find_query(record), reader->kept_names, scratch);
-    hit->path = secret_cut_parameters(hit->path);
 }
 
 static Span read_referrer(const Record *record, char **scratch)

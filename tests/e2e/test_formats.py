@@ -187,10 +187,12 @@ def test_a_format_that_cannot_work_is_refused(db, text, message):
 
 
 def test_only_the_named_parameters_are_kept_and_sorted():
-    targets = ["/a?token=s&p=2&id=7&pp=1#p=3", "/a?token=s", "/a?p=2&id&p=1"]
+    targets = ["/a?token=s&p=2&id=7&pp=1#p=3", "/a?token=s", "/a?p=2&id&p=1",
+               "/a;jsessionid=s?p=3", "/a?p=/b%3Fc=4&id=5"]
     hits = parse(*(f'h - - {STAMP} "GET {target} HTTP/1.1" 200 5' for target in targets),
                  keep_query="p, id")
-    assert [hit.path for hit in hits] == ["/a?id=7&p=2", "/a", "/a?id&p=2&p=1"]
+    assert [hit.path for hit in hits] == ["/a?id=7&p=2", "/a", "/a?id&p=2&p=1", "/a?p=3",
+                                          "/a?id=5&p=/b%3Fc=4"]
 
 
 # Filebeat takes the first public address of a list, which the visitor can forge, or all of it.
