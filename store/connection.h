@@ -21,7 +21,7 @@ struct Store {
     GHashTable *statements; /* SQL text to a compiled statement that is not in use */
     int lock_file;          /* -1 for a reader */
     int log_fills;          /* how many times over the write-ahead log has passed its limit */
-    bool is_unsynced;       /* the file is new, and its first page may not be on the disk */
+    bool is_synced;         /* the first page is known to be on the disk */
     bool is_settling;       /* `settler` has yet to be joined */
     pthread_t settler;
     VisitorKey key;

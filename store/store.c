@@ -229,7 +229,6 @@ static bool accept_file(Store *store, int64_t *version, GError **error)
 
 static bool set_up(Store *store, int64_t version, GError **error)
 {
-    store->is_unsynced = version == 0;
     if (version == 0)
         return connection_run(store, NEW_FILE_SETUP, error) && schema_upgrade(store, 0, error) &&
                connection_run(store, WRITER_SETUP, error);
@@ -322,13 +321,14 @@ static bool sync_file(Store *store, int which, GError **error)
            fail_with_errno("sync", store->path, error);
 }
 
-/* A commit is durable once the write-ahead log is: SQLite syncs the rest at each checkpoint. */
+/* A commit is durable once the write-ahead log is: SQLite syncs the rest at each checkpoint. The
+ * database itself is synced once, since the writer that created it may have been killed first. */
 bool store_sync(Store *store, GError **error)
 {
     pthread_mutex_lock(&store->turn);
-    bool ok = (!store->is_unsynced || sync_file(store, SQLITE_FCNTL_FILE_POINTER, error)) &&
+    bool ok = (store->is_synced || sync_file(store, SQLITE_FCNTL_FILE_POINTER, error)) &&
               sync_file(store, SQLITE_FCNTL_JOURNAL_POINTER, error);
-    store->is_unsynced &= !ok;
+    store->is_synced |= ok;
     pthread_mutex_unlock(&store->turn);
     return ok;
 }
