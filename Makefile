@@ -49,7 +49,9 @@ PYTHON ?= /usr/bin/python3
 VARIANT ?=
 BUILD := build$(if $(VARIANT),/$(VARIANT))
 
-FLAGS_asan := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+# GLib calls each free function through one type of pointer, which only clang would report.
+FLAGS_asan := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer \
+	$(if $(findstring clang,$(CC)),-fno-sanitize=function)
 FLAGS_tsan := -O1 -fsanitize=thread
 FLAGS_hardened := -D_FORTIFY_SOURCE=2 -fstack-protector-strong -fstack-clash-protection -fPIE
 FLAGS_fuzz := $(FLAGS_asan) -fsanitize=fuzzer-no-link
