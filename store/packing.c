@@ -83,40 +83,41 @@ void packer_add_number(Packer *packer, uint64_t number)
     *extend(packer->plain, 1) = (uint8_t)number;
 }
 
-/* At least 1, so that a column's length is bounded by the size of the BLOB that holds it. */
-static unsigned add_width(Packer *packer, uint64_t all_bits)
+static inline uint64_t value_at(const void *values, size_t size, size_t index)
 {
+    return size == sizeof(uint32_t) ? ((const uint32_t *)values)[index]
+                                    : ((const uint64_t *)values)[index];
+}
+
+/* Inline, so that each `size` of value has its own vector loops. */
+[[gnu::always_inline]]
+static inline void add_column(Packer *packer, const void *values, size_t size, size_t count)
+{
+    uint64_t all_bits = 0;
+    for (size_t i = 0; i < count; i++)
+        all_bits |= value_at(values, size, i);
+    /* At least 1, so that a column's length is bounded by the size of the BLOB that holds it. */
     unsigned width = (g_bit_storage(all_bits) + 7) / 8;
     packer_add_number(packer, width);
-    return width;
+#pragma GCC unroll 8
+    for (unsigned byte = 0; byte < size; byte++) {
+        if (byte == width)
+            return;
+        uint8_t *restrict plane = extend(packer->plain, count);
+        for (size_t i = 0; i < count; i++)
+            plane[i] = (uint8_t)(value_at(values, size, i) >> (8 * byte));
+        end_frame(packer, SMALLEST_FRAME, PLANE_STRIDE);
+    }
 }
 
 void packer_add_column32(Packer *packer, const uint32_t *values, size_t count)
 {
-    uint32_t all_bits = 0;
-    for (size_t i = 0; i < count; i++)
-        all_bits |= values[i];
-    unsigned width = add_width(packer, all_bits);
-    for (unsigned shift = 0; shift < 8 * width; shift += 8) {
-        uint8_t *restrict plane = extend(packer->plain, count);
-        for (size_t i = 0; i < count; i++)
-            plane[i] = (uint8_t)(values[i] >> shift);
-        end_frame(packer, SMALLEST_FRAME, PLANE_STRIDE);
-    }
+    add_column(packer, values, sizeof *values, count);
 }
 
 void packer_add_column64(Packer *packer, const uint64_t *values, size_t count)
 {
-    uint64_t all_bits = 0;
-    for (size_t i = 0; i < count; i++)
-        all_bits |= values[i];
-    unsigned width = add_width(packer, all_bits);
-    for (unsigned shift = 0; shift < 8 * width; shift += 8) {
-        uint8_t *restrict plane = extend(packer->plain, count);
-        for (size_t i = 0; i < count; i++)
-            plane[i] = (uint8_t)(values[i] >> shift);
-        end_frame(packer, SMALLEST_FRAME, PLANE_STRIDE);
-    }
+    add_column(packer, values, sizeof *values, count);
 }
 
 void packer_add_texts(Packer *packer, const Span *texts, size_t count)
