@@ -44,7 +44,7 @@ def test_a_request_shows_in_the_status_and_the_days_within_two_seconds(db, nginx
 
 def test_the_api_answers_and_lines_are_read_while_the_job_runs(db, nginx, planted):
     history = planted(days=20, sessions=150)
-    with db.serve(history, nginx.log) as daemon:
+    with db.serve(history, nginx.log, settings={"classify.max_sessions": 600}) as daemon:
         before = daemon.wait_caught_up()["hits"]
 
         def answers_amid_a_job():

@@ -18,6 +18,10 @@ def log(tmp_path):
     return append(tmp_path / "access.log", [log_line("/"), log_line("/about")])
 
 
+# Under a sanitizer, training on all of the site's sessions takes most of a minute.
+SHORT_TRAINING = {"classify.max_sessions": 400}
+
+
 @pytest.fixture
 def site(planted):
     return planted(days=20, sessions=150)
@@ -96,7 +100,7 @@ def test_a_restart_gets_the_same_port_at_once(db, log):
 
 @pytest.mark.threaded
 def test_the_first_caught_up_has_every_line_and_the_job_follows(db, site):
-    with db.serve(site) as daemon:
+    with db.serve(site, settings=SHORT_TRAINING) as daemon:
         assert daemon.wait_caught_up()["hits"] == count_lines(site)
         wait_job(daemon)
         assert daemon.get("/v1/runs/latest")["day"] == "2026-01-24"
@@ -105,7 +109,7 @@ def test_the_first_caught_up_has_every_line_and_the_job_follows(db, site):
 
 def test_the_job_runs_again_on_schedule(db, site, tmp_path):
     live = append(tmp_path / "live.log", "")
-    with db.serve(site, live, settings={"schedule.every": "1s"}) as daemon:
+    with db.serve(site, live, settings={"schedule.every": "1s", **SHORT_TRAINING}) as daemon:
         wait_until(lambda: daemon.items("/v1/runs"))
         append(live, log_line(when="2026-01-25 12:00:00"))
         wait_until(lambda: daemon.items("/v1/runs")[0]["day"] == "2026-01-25")
@@ -113,7 +117,7 @@ def test_the_job_runs_again_on_schedule(db, site, tmp_path):
 
 def test_a_post_starts_a_run_ahead_of_the_schedule(db, site, tmp_path):
     live = append(tmp_path / "live.log", "")
-    with db.serve(site, live) as daemon:
+    with db.serve(site, live, settings=SHORT_TRAINING) as daemon:
         hits = wait_job(daemon)["hits"]
         append(live, log_line(when="2026-01-25 12:00:00"))
         daemon.wait_hits(hits + 1)
@@ -127,7 +131,7 @@ def test_a_post_starts_a_run_ahead_of_the_schedule(db, site, tmp_path):
 @pytest.mark.parametrize("ending", ["stop", "kill"])
 def test_an_end_during_catch_up_loses_and_doubles_nothing(db, planted, ending):
     site = planted(days=30, sessions=600)
-    quick_job = {"classify.max_sessions": 500, "history.max_paths": 100}
+    quick_job = {**SHORT_TRAINING, "history.max_paths": 100}
     with db.serve(site, settings=quick_job) as daemon:
         getattr(daemon, ending)()
     with db.serve(site, settings=quick_job) as daemon:

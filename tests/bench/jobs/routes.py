@@ -16,6 +16,7 @@ from stream import Stream
 WAVES = 30
 LIST_SECONDS = 0.025
 SCAN_SECONDS = 0.25
+SPELLINGS = 200  # of a URL; a commit has long emptied the cache when one comes again
 LISTS_PER_SCAN = 10  # rounds of each, so that both get a like share of the time
 
 SCANS = {"/v1/explain", "/v1/funnel", "/v1/movers", "/v1/sections", "/v1/segments", "/v1/support",
@@ -54,7 +55,7 @@ def time_answers(daemon: Daemon, lists: list[str], scans: list[str],
         ask("POST", "/v1/runs", 202)  # so the job starts again as soon as it ends
         for url in lists + (scans if turn % LISTS_PER_SCAN == 1 else []):
             # Empty arguments mean nothing, and keep the answer from coming out of the cache.
-            seconds[url].append(ask("GET", url + "&" * turn, 200))
+            seconds[url].append(ask("GET", url + "&" * (turn % SPELLINGS), 200))
     connection.close()
     return seconds
 
