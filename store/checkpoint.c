@@ -39,13 +39,17 @@ void checkpoint_after_commits(Store *writer)
     sqlite3_wal_hook(writer->database, after_commit, writer);
 }
 
+/* Giving the log's space back takes time too. It needs a pause between two reads. */
+#define SETTLE                                                                                     \
+    "PRAGMA wal_checkpoint(PASSIVE); PRAGMA busy_timeout = 20; PRAGMA wal_checkpoint(TRUNCATE)"
+
 /* If it fails, the log only stays as long as it was. */
 static void *settle(void *writer)
 {
     g_autofree char *path = realpath(store_path(writer), nullptr);
     sqlite3 *database = nullptr;
     if (path && sqlite3_open_v2(path, &database, SQLITE_OPEN_READWRITE, nullptr) == SQLITE_OK)
-        sqlite3_exec(database, "PRAGMA wal_checkpoint(PASSIVE)", nullptr, nullptr, nullptr);
+        sqlite3_exec(database, SETTLE, nullptr, nullptr, nullptr);
     sqlite3_close(database);
     return nullptr;
 }
