@@ -101,7 +101,7 @@ def test_watches_count_what_people_did_since_the_start(db, watching, tmp_path):
 
         # Three visitors turn out to be robots, and a counter must not fall.
         append(log, views("/robots.txt", 3) + views("/shop/hat", 1, when=time.time()))
-        daemon.wait_hits(34)
+        wait_until(lambda: scrape(daemon)[SHOP_VIEWS] != 5)
         assert scrape(daemon)[SHOP_VIEWS] == 6
 
 
