@@ -71,8 +71,7 @@ static void fit_address_limit()
         mallopt(M_ARENA_MAX, 1);
 }
 
-/* A command takes and frees megabytes for each block and day, and the kernel would clear each anew.
- */
+/* Each block and day takes and frees megabytes, which the kernel would clear anew. */
 static void keep_freed_memory()
 {
     mallopt(M_MMAP_THRESHOLD, 4 << 20);
